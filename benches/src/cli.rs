@@ -47,9 +47,8 @@ impl Options {
     pub fn select(&self, mut entries: Vec<Entry>) -> Result<Vec<Entry>, String> {
         let rows: Vec<&str> = entries.iter().map(|entry| entry.case.row).collect();
         // An exact name wins, or `set_1` could not be had without `set_1000`.
-        let matches = |row: &str, filter: &str| {
-            row == filter || (!rows.contains(&filter) && row.contains(filter))
-        };
+        let matches =
+            |row: &str, filter: &str| row == filter || (!rows.contains(&filter) && row.contains(filter));
         for filter in &self.filters {
             if !rows.iter().any(|row| matches(row, filter)) {
                 return Err(format!("no row matches `{filter}`"));

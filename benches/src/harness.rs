@@ -112,12 +112,7 @@ impl Runner {
         while (0..3).any(|_| run(iters) < TURN / 2) {
             iters *= 2;
         }
-        let best = Timing {
-            contender,
-            row: case.row,
-            kind: case.kind,
-            ns: f64::INFINITY,
-        };
+        let best = Timing { contender, row: case.row, kind: case.kind, ns: f64::INFINITY };
         Self { run, iters, best }
     }
 

@@ -6,25 +6,11 @@ use crate::targets::{self, Target};
 
 /// kvo's time on each row and kind, beside its reference and the fastest other library.
 pub fn against_targets(timings: &[Timing]) -> String {
-    let header = [
-        "row",
-        "kind",
-        "kvo ns",
-        "reference",
-        "ns",
-        "ratio",
-        "target",
-        "result",
-        "fastest other",
-        "ns",
-    ];
+    let header =
+        ["row", "kind", "kvo ns", "reference", "ns", "ratio", "target", "result", "fastest other", "ns"];
     let mut lines = vec![header.map(String::from).to_vec()];
     for row in rows(timings) {
-        lines.extend(
-            Kind::ALL
-                .into_iter()
-                .filter_map(|kind| target_line(row, kind)),
-        );
+        lines.extend(Kind::ALL.into_iter().filter_map(|kind| target_line(row, kind)));
     }
     markdown(&lines)
 }
@@ -36,9 +22,7 @@ fn target_line(row: &[Timing], kind: Kind) -> Option<Vec<String>> {
         return None;
     }
     let reference = target.and_then(|target| reference(row, target, kind));
-    let ratio = kvo
-        .zip(reference)
-        .map(|(kvo, reference)| kvo.ns / reference.ns);
+    let ratio = kvo.zip(reference).map(|(kvo, reference)| kvo.ns / reference.ns);
     let limit = target.and_then(|target| target.ratio);
     // A thread-safe library can do a local one's job, but not the reverse.
     let other = fastest(row.iter().filter(|timing| {
@@ -53,9 +37,7 @@ fn target_line(row: &[Timing], kind: Kind) -> Option<Vec<String>> {
         cell(reference, ns),
         cell(ratio, |ratio| format!("{ratio:.3}")),
         cell(limit, |limit| format!("{limit:.2}")),
-        cell(ratio.zip(limit), |(ratio, limit)| {
-            if ratio <= limit { "met" } else { "missed" }.into()
-        }),
+        cell(ratio.zip(limit), |(ratio, limit)| if ratio <= limit { "met" } else { "missed" }.into()),
         cell(other, |timing| name(timing, kind)),
         cell(other, ns),
     ])
@@ -72,28 +54,16 @@ fn reference(row: &[Timing], target: Target, kind: Kind) -> Option<&Timing> {
 pub fn every_contender(timings: &[Timing]) -> String {
     let columns: Vec<(&str, Kind)> = Kind::ALL
         .into_iter()
-        .flat_map(|kind| {
-            CONTENDERS
-                .iter()
-                .map(move |&(contender, _)| (contender, kind))
-        })
+        .flat_map(|kind| CONTENDERS.iter().map(move |&(contender, _)| (contender, kind)))
         .filter(|&(contender, kind)| find(timings, contender, kind).is_some())
         .collect();
 
     let mut header = vec!["ns".to_string()];
-    header.extend(
-        columns
-            .iter()
-            .map(|(contender, kind)| format!("{contender}, {kind}")),
-    );
+    header.extend(columns.iter().map(|(contender, kind)| format!("{contender}, {kind}")));
     let mut lines = vec![header];
     for row in rows(timings) {
         let mut line = vec![row[0].row.to_string()];
-        line.extend(
-            columns
-                .iter()
-                .map(|&(contender, kind)| cell(find(row, contender, kind), ns)),
-        );
+        line.extend(columns.iter().map(|&(contender, kind)| cell(find(row, contender, kind), ns)));
         lines.push(line);
     }
     markdown(&lines)
@@ -104,9 +74,7 @@ fn rows(timings: &[Timing]) -> impl Iterator<Item = &[Timing]> {
 }
 
 fn find<'a>(timings: &'a [Timing], contender: &str, kind: Kind) -> Option<&'a Timing> {
-    timings
-        .iter()
-        .find(|timing| timing.contender == contender && timing.kind == kind)
+    timings.iter().find(|timing| timing.contender == contender && timing.kind == kind)
 }
 
 fn fastest<'a>(timings: impl Iterator<Item = &'a Timing>) -> Option<&'a Timing> {
@@ -138,12 +106,7 @@ fn ns(timing: &Timing) -> String {
 /// Pads the columns, so that the table also reads well in a terminal. `lines[0]` is the header.
 fn markdown(lines: &[Vec<String>]) -> String {
     let widths: Vec<usize> = (0..lines[0].len())
-        .map(|column| {
-            lines
-                .iter()
-                .map(|line| line[column].len())
-                .fold(3, usize::max)
-        })
+        .map(|column| lines.iter().map(|line| line[column].len()).fold(3, usize::max))
         .collect();
     let rule = widths.iter().map(|&width| "-".repeat(width)).collect();
 

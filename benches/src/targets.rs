@@ -11,17 +11,11 @@ pub struct Target {
 }
 
 const fn times(ratio: f64, references: &'static [&'static str]) -> Target {
-    Target {
-        ratio: Some(ratio),
-        references,
-    }
+    Target { ratio: Some(ratio), references }
 }
 
 const fn beside(references: &'static [&'static str]) -> Target {
-    Target {
-        ratio: None,
-        references,
-    }
+    Target { ratio: None, references }
 }
 
 const FLOOR: &[&str] = &["floor"];

@@ -73,11 +73,7 @@ pub fn reads<S: 'static>(state: S, read: impl Fn(&S) -> u64 + 'static) -> Run {
 }
 
 /// Each of `observers` receives the value that `write` is given.
-pub fn writes<S: 'static>(
-    state: S,
-    observers: u64,
-    write: impl FnMut(&mut S, u64) + 'static,
-) -> Run {
+pub fn writes<S: 'static>(state: S, observers: u64, write: impl FnMut(&mut S, u64) + 'static) -> Run {
     checked(state, move |i| i * observers, write)
 }
 

@@ -78,9 +78,5 @@ fn computed() -> Run {
 }
 
 fn add_remove() -> Run {
-    churns(
-        signal(0),
-        |&mut a| effect(move || receive(a.get())).dispose(),
-        |a, i| a.set(i),
-    )
+    churns(signal(0), |&mut a| effect(move || receive(a.get())).dispose(), |a, i| a.set(i))
 }

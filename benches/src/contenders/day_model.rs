@@ -83,27 +83,19 @@ fn get() -> Run {
 }
 
 fn set_unobserved() -> Run {
-    writes(store::<Model>(), 0, |&mut model, i| {
-        field!(model.a).write(i)
-    })
+    writes(store::<Model>(), 0, |&mut model, i| field!(model.a).write(i))
 }
 
 fn set_sibling() -> Run {
     let model = store::<Model>();
     let effect = observe(move || receive(field!(model.b).read()));
-    writes((model, effect), 0, |&mut (model, _), i| {
-        field!(model.a).write(i)
-    })
+    writes((model, effect), 0, |&mut (model, _), i| field!(model.a).write(i))
 }
 
 fn set(observers: u64) -> Run {
     let model = store::<Model>();
-    let effects: Vec<_> = (0..observers)
-        .map(|_| observe(move || receive(field!(model.a).read())))
-        .collect();
-    writes((model, effects), observers, |&mut (model, _), i| {
-        batch(|| field!(model.a).write(i))
-    })
+    let effects: Vec<_> = (0..observers).map(|_| observe(move || receive(field!(model.a).read()))).collect();
+    writes((model, effects), observers, |&mut (model, _), i| batch(|| field!(model.a).write(i)))
 }
 
 fn set_string() -> Run {
@@ -111,9 +103,7 @@ fn set_string() -> Run {
     let effect = observe(move || {
         field!(model.name).with(|name| receive(name.map_or(0, String::len) as u64));
     });
-    string_writes((model, effect), |&mut (model, _), name| {
-        batch(|| field!(model.name).write(name))
-    })
+    string_writes((model, effect), |&mut (model, _), name| batch(|| field!(model.name).write(name)))
 }
 
 /// The effect reads all of `a.b`: a reader of `a.b.c` alone is not told when `a.b` is replaced.
@@ -123,9 +113,7 @@ fn observed_path() -> (Store<Root>, impl Sized) {
 }
 
 fn path3() -> Run {
-    writes(observed_path(), 1, |&mut (root, _), i| {
-        batch(|| field!(root.a.b.c).write(i))
-    })
+    writes(observed_path(), 1, |&mut (root, _), i| batch(|| field!(root.a.b.c).write(i)))
 }
 
 fn path3_rewire() -> Run {
@@ -138,9 +126,7 @@ fn computed() -> Run {
     let model = store::<Model>();
     field!(model.b).write(STORED);
     let effect = observe(move || receive(field!(model.a).read() + field!(model.b).read()));
-    sum_writes((model, effect), |&mut (model, _), i| {
-        batch(|| field!(model.a).write(i))
-    })
+    sum_writes((model, effect), |&mut (model, _), i| batch(|| field!(model.a).write(i)))
 }
 
 fn add_remove() -> Run {

@@ -68,14 +68,10 @@ fn set_1() -> Run {
 fn set(observers: u64) -> Run {
     let model = Model::default();
     let subscribers: Vec<_> = (0..observers).map(|_| model.a.subscribe()).collect();
-    writes(
-        (model, subscribers),
-        observers,
-        |(model, subscribers), i| {
-            model.a.set(i);
-            subscribers.iter_mut().map(poll).for_each(receive);
-        },
-    )
+    writes((model, subscribers), observers, |(model, subscribers), i| {
+        model.a.set(i);
+        subscribers.iter_mut().map(poll).for_each(receive);
+    })
 }
 
 fn set_string() -> Run {

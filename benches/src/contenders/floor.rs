@@ -116,8 +116,7 @@ macro_rules! floor {
 
             fn vec_push() -> Run {
                 let list = new::<Observed<Vec<u64>>>();
-                list.$write()
-                    .observe(|items| receive(items[items.len() - 1]));
+                list.$write().observe(|items| receive(items[items.len() - 1]));
                 pushes(
                     list,
                     |list, i| list.$write().write(|items| items.push(i)),
@@ -132,9 +131,5 @@ floor!(local, Rc<RefCell>, borrow, borrow_mut);
 floor!(shared, Arc<Mutex>, lock, lock);
 
 pub fn all() -> Vec<Case> {
-    [
-        cases(Kind::Local, local::ROWS),
-        cases(Kind::ThreadSafe, shared::ROWS),
-    ]
-    .concat()
+    [cases(Kind::Local, local::ROWS), cases(Kind::ThreadSafe, shared::ROWS)].concat()
 }

@@ -100,16 +100,10 @@ type Link<T> = Mutable<Mutable<T>>;
 /// Observes `a.b.c`, and returns the fields `a` and `b` with the stream.
 fn observe_path(
     c: &Mutable<u64>,
-) -> (
-    Link<Mutable<u64>>,
-    Link<u64>,
-    impl Stream<Item = u64> + Unpin + use<>,
-) {
+) -> (Link<Mutable<u64>>, Link<u64>, impl Stream<Item = u64> + Unpin + use<>) {
     let b = Mutable::new(c.clone());
     let a = Mutable::new(b.clone());
-    let path = a
-        .signal_ref(|b| b.signal_ref(|c| c.signal()).flatten())
-        .flatten();
+    let path = a.signal_ref(|b| b.signal_ref(|c| c.signal()).flatten()).flatten();
     (a, b, changes(path))
 }
 
@@ -144,11 +138,7 @@ fn computed() -> Run {
 /// A dropped signal stays in its field's list until the next write, so the list would grow without
 /// limit here. The harness's write after each turn prunes it, untimed.
 fn add_remove() -> Run {
-    churns(
-        Model::default(),
-        |model| drop(std::hint::black_box(model.a.signal())),
-        |model, i| model.a.set(i),
-    )
+    churns(Model::default(), |model| drop(std::hint::black_box(model.a.signal())), |model, i| model.a.set(i))
 }
 
 fn vec_push() -> Run {

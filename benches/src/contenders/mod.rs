@@ -38,11 +38,8 @@ pub const CONTENDERS: &[Contender] = &[
 ];
 
 pub fn all() -> Vec<Entry> {
-    let entries = |&(contender, cases): &Contender| {
-        cases()
-            .into_iter()
-            .map(move |case| Entry { contender, case })
-    };
+    let entries =
+        |&(contender, cases): &Contender| cases().into_iter().map(move |case| Entry { contender, case });
     CONTENDERS.iter().flat_map(entries).collect()
 }
 

@@ -21,9 +21,7 @@ const ROWS: &[Row] = &[
     ("path3_rewire", path3_rewire),
     ("computed", computed),
     ("add_remove", add_remove),
-    ("create_drop", || {
-        creates(|| ArcStore::new(Model::default()))
-    }),
+    ("create_drop", || creates(|| ArcStore::new(Model::default()))),
 ];
 
 pub fn all() -> Vec<Case> {
@@ -80,34 +78,24 @@ fn set_sibling() -> Run {
 
 fn set(observers: u64) -> Run {
     let model = model();
-    let effects: Vec<_> = (0..observers)
-        .map(|_| ImmediateEffect::new(move || receive(model.a().get())))
-        .collect();
-    writes((model, effects), observers, |(model, _), i| {
-        batch(|| model.a().set(i))
-    })
+    let effects: Vec<_> =
+        (0..observers).map(|_| ImmediateEffect::new(move || receive(model.a().get()))).collect();
+    writes((model, effects), observers, |(model, _), i| batch(|| model.a().set(i)))
 }
 
 fn set_string() -> Run {
     let model = model();
     let effect = ImmediateEffect::new(move || receive(model.name().with(String::len) as u64));
-    string_writes((model, effect), |(model, _), name| {
-        batch(|| model.name().set(name))
-    })
+    string_writes((model, effect), |(model, _), name| batch(|| model.name().set(name)))
 }
 
 fn observed_path() -> (Store<Root>, ImmediateEffect) {
     let root = Store::new(Root::default());
-    (
-        root,
-        ImmediateEffect::new(move || receive(root.a().b().c().get())),
-    )
+    (root, ImmediateEffect::new(move || receive(root.a().b().c().get())))
 }
 
 fn path3() -> Run {
-    writes(observed_path(), 1, |(root, _), i| {
-        batch(|| root.a().b().c().set(i))
-    })
+    writes(observed_path(), 1, |(root, _), i| batch(|| root.a().b().c().set(i)))
 }
 
 fn path3_rewire() -> Run {

@@ -133,9 +133,5 @@ rxrust!(local, Local);
 rxrust!(shared, Shared);
 
 pub fn all() -> Vec<Case> {
-    [
-        cases(Kind::Local, local::ROWS),
-        cases(Kind::ThreadSafe, shared::ROWS),
-    ]
-    .concat()
+    [cases(Kind::Local, local::ROWS), cases(Kind::ThreadSafe, shared::ROWS)].concat()
 }

@@ -9,9 +9,7 @@ use crate::harness::{Case, Kind, Row, Run, cases};
 use crate::workload::*;
 
 const ROWS: &[Row] = &[
-    ("get", || {
-        rooted(|| reads(create_signal(STORED), |a| a.get()))
-    }),
+    ("get", || rooted(|| reads(create_signal(STORED), |a| a.get()))),
     ("set_unobserved", || rooted(|| set(0))),
     ("set_sibling", || rooted(set_sibling)),
     ("set_1", || rooted(|| set(1))),

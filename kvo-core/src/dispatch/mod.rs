@@ -1,0 +1,267 @@
+//! Each thread's queue of deliveries, which is what keeps notifications from nesting.
+//!
+//! A write that cannot be delivered at once leaves a task here. The outermost write runs the tasks before it
+//! returns, and then raises the first panic that any of them caught.
+
+mod runaway;
+
+use crate::pause::{self, Pause};
+use crate::raw::AnyObject;
+use crate::sync::thread_local;
+use runaway::Runaway;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::mem::{self, ManuallyDrop};
+use std::panic::{self, AssertUnwindSafe};
+use std::thread;
+
+/// When a task runs. A stage waits until the earlier ones are empty.
+#[derive(Clone, Copy)]
+pub(crate) enum Stage {
+    /// Changes to stored keys, in write order.
+    Deliver,
+    /// What is derived from them, once they have all landed.
+    Settle,
+    /// After a write and everything that its observers wrote in response.
+    Last,
+}
+
+/// Who is writing. What observers write in response inherits it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Origin(pub(crate) u32);
+
+pub(crate) struct Task {
+    pub(crate) object: AnyObject,
+    pub(crate) run: fn(&AnyObject, u64),
+    pub(crate) argument: u64,
+    /// The index of the key whose change this delivers, for naming a feedback loop.
+    pub(crate) key: Option<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cause {
+    /// How many tasks, each caused by the one before, led here.
+    depth: u32,
+    origin: Origin,
+}
+
+#[derive(Default)]
+struct Queues {
+    stages: [VecDeque<(Task, Cause)>; 3],
+    batch_end: Vec<Task>,
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+struct Dispatch {
+    /// Never dropped, so that objects still work in other thread-locals' destructors. `Cleanup` frees it.
+    queues: RefCell<ManuallyDrop<Queues>>,
+    cause: Cell<Cause>,
+    batches: Cell<u32>,
+    /// Set once a feedback loop is found, to whether the thread was unwinding then.
+    halted: Cell<Option<bool>>,
+}
+
+thread_local! {
+    static DISPATCH: Dispatch = const {
+        Dispatch {
+            queues: RefCell::new(ManuallyDrop::new(Queues {
+                stages: [VecDeque::new(), VecDeque::new(), VecDeque::new()],
+                batch_end: Vec::new(),
+                panic: None,
+            })),
+            cause: Cell::new(Cause { depth: 0, origin: Origin(0) }),
+            batches: Cell::new(0),
+            halted: Cell::new(None),
+        }
+    };
+    static CLEANUP: Cleanup = const { Cleanup };
+}
+
+struct Cleanup;
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        drop(with_queues(mem::take));
+    }
+}
+
+#[inline]
+fn with_queues<R>(f: impl FnOnce(&mut Queues) -> R) -> R {
+    DISPATCH.with(|dispatch| f(&mut dispatch.queues.borrow_mut()))
+}
+
+/// Queues a task. The caller, or a caller of it, must hold a [`Flush`].
+#[inline]
+pub(crate) fn schedule(stage: Stage, task: Task) {
+    let cause = DISPATCH.with(|dispatch| dispatch.cause.get());
+    with_queues(|queues| {
+        queues.stages[stage as usize].push_back((task, Cause { depth: cause.depth + 1, ..cause }))
+    });
+    pause::set_work(true);
+}
+
+/// Runs code of the user's, keeping its panic for the outermost write.
+#[inline(always)]
+pub(crate) fn guarded(f: impl FnOnce()) {
+    #[cold]
+    fn keep(payload: Box<dyn Any + Send>) {
+        let mut later = Some(payload);
+        with_queues(|queues| queues.panic = queues.panic.take().or_else(|| later.take()));
+        pause::set_work(true);
+    }
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(f)) {
+        keep(payload);
+    }
+}
+
+/// When dropped outside every pause, runs the waiting tasks. Declare it before any lock guard.
+pub(crate) struct Flush;
+
+impl Drop for Flush {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if pause::is_due() {
+            flush();
+        }
+    }
+}
+
+/// Runs `f` as one write: what it causes is delivered when it ends, by return or by panic.
+#[inline(always)]
+pub(crate) fn deferring<R>(f: impl FnOnce() -> R) -> R {
+    flushing(|| {
+        let _pause = Pause::new();
+        f()
+    })
+}
+
+/// Runs `f`, and then whatever it left waiting.
+#[inline(always)]
+pub(crate) fn flushing<R>(f: impl FnOnce() -> R) -> R {
+    let flush = Flush;
+    let result = f();
+    // Dropped by hand: a panic in an implicit drop would leak the result.
+    drop(flush);
+    result
+}
+
+fn flush() {
+    let pause = Pause::new();
+    let mut runaway = Runaway::default();
+    while let Some((task, cause)) =
+        with_queues(|queues| queues.stages.iter_mut().find_map(VecDeque::pop_front))
+    {
+        DISPATCH.with(|dispatch| dispatch.cause.set(cause));
+        if let Some(message) = runaway.check(&task, cause.depth) {
+            DISPATCH.with(|dispatch| dispatch.halted.set(Some(thread::panicking())));
+            guarded(|| panic!("{message}"));
+        }
+        let queued = runaway.is_watching().then(queued_tasks);
+        guarded(|| (task.run)(&task.object, task.argument));
+        if queued.is_some_and(|before| queued_tasks() > before) {
+            runaway.note_cause(&task);
+        }
+        guarded(|| drop(task));
+    }
+    DISPATCH.with(|dispatch| {
+        dispatch.cause.take();
+        dispatch.halted.take();
+    });
+    let panic = with_queues(|queues| {
+        let panic = queues.panic.take();
+        // Keep the buffers for the next write, unless they grew large or nobody is left to free them.
+        if runaway.is_watching() || CLEANUP.try_with(|_| ()).is_err() {
+            *queues = Queues::default();
+        }
+        panic
+    });
+    pause::set_work(false);
+    drop(pause);
+    if let Some(payload) = panic.filter(|_| !thread::panicking()) {
+        panic::resume_unwind(payload);
+    }
+}
+
+fn queued_tasks() -> usize {
+    with_queues(|queues| queues.stages.iter().map(VecDeque::len).sum())
+}
+
+/// Ends a feedback loop by unwinding out of each observer that would feed it. What has landed is still delivered.
+pub(crate) fn refuse_if_halted() {
+    // A write in a destructor that this very unwinding runs must not panic again.
+    if DISPATCH.with(|dispatch| dispatch.halted.get()) == Some(thread::panicking()) {
+        panic::resume_unwind(Box::new("a feedback loop was stopped"));
+    }
+}
+
+pub(crate) fn origin() -> Origin {
+    DISPATCH.with(|dispatch| dispatch.cause.get().origin)
+}
+
+/// Runs `f` as one write that comes from `origin`.
+pub(crate) fn with_origin<R>(origin: Origin, f: impl FnOnce() -> R) -> R {
+    struct Restore(Cause);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            DISPATCH.with(|dispatch| dispatch.cause.set(self.0));
+        }
+    }
+
+    deferring(|| {
+        let _restore = DISPATCH
+            .with(|dispatch| Restore(dispatch.cause.replace(Cause { origin, ..dispatch.cause.get() })));
+        f()
+    })
+}
+
+pub(crate) fn is_batching() -> bool {
+    DISPATCH.with(|dispatch| dispatch.batches.get()) > 0
+}
+
+/// Queues a task for the end of the outermost batch.
+pub(crate) fn at_batch_end(task: Task) {
+    with_queues(|queues| queues.batch_end.push(task));
+    pause::set_work(true);
+}
+
+/// Runs `f`, merging its writes: each observer hears once, with the first old value and the last new one.
+///
+/// Writes land at once, and only their notifications wait. A batch spans any objects and nests. It is not a
+/// transaction: another thread's write to a key ends the merging for that key, and if `f` panics, what it wrote
+/// stays and is notified. [`Handle::update`](crate::Handle::update) is the atomic one.
+///
+/// ```
+/// # use kvo_core::prelude::*;
+/// #[derive(Observable)]
+/// struct Point { x: i32 }
+///
+/// let point = PointRef::new(Point { x: 0 });
+/// let (send, heard) = std::sync::mpsc::channel();
+/// let _watch = point.observe(key_path!(Point.x), move |_, x| send.send(*x).unwrap());
+/// batch(|| {
+///     point.set_x(1);
+///     point.set_x(2);
+/// });
+/// assert_eq!(heard.try_iter().collect::<Vec<_>>(), [2]);
+/// ```
+pub fn batch<R>(f: impl FnOnce() -> R) -> R {
+    struct End(u32);
+
+    impl Drop for End {
+        fn drop(&mut self) {
+            DISPATCH.with(|dispatch| dispatch.batches.set(self.0));
+            if self.0 == 0 {
+                for task in with_queues(|queues| mem::take(&mut queues.batch_end)) {
+                    guarded(move || (task.run)(&task.object, task.argument));
+                }
+            }
+        }
+    }
+
+    deferring(|| {
+        let _end = DISPATCH.with(|dispatch| End(dispatch.batches.replace(dispatch.batches.get() + 1)));
+        f()
+    })
+}

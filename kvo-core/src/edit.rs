@@ -1,0 +1,70 @@
+//! What the engine needs to know about collections.
+
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// What a change did to its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ChangeKind {
+    /// The whole value was set. Several edits in one write or batch also arrive as this.
+    Setting,
+    /// Items were added to a collection.
+    Insertion,
+    /// Items were removed from a collection.
+    Removal,
+    /// Items of a collection were replaced or moved.
+    Replacement,
+}
+
+/// A field type that reports its changes as edits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an observable collection",
+    note = "edits need a `Vec`, `VecDeque`, `HashMap`, `BTreeMap`, `HashSet` or `BTreeSet` of `Clone` items"
+)]
+pub trait Collection: Clone + 'static {
+    /// One change to it, as a value.
+    type Edit: Edit;
+
+    /// Replays an edit.
+    fn apply(&mut self, edit: &Self::Edit);
+
+    /// The edit that replaces everything by `contents`, or by nothing.
+    fn reset(contents: Option<&Self>) -> Self::Edit;
+}
+
+/// One change to a [`Collection`].
+pub trait Edit: Clone + 'static {
+    /// The kind that ordinary observers are told.
+    fn kind(&self) -> ChangeKind;
+
+    /// The positions affected, for a list.
+    fn indexes(&self) -> Option<Range<usize>>;
+
+    /// The edit that undoes this one.
+    fn inverse(&self) -> Self;
+}
+
+/// Collects the edits of one write.
+pub(crate) struct Recorder<E> {
+    /// `None` when nobody needs them.
+    pub(crate) edits: Option<SmallVec<[E; 1]>>,
+}
+
+impl<E> Recorder<E> {
+    #[inline]
+    pub(crate) fn new(on: bool) -> Self {
+        Self { edits: on.then(SmallVec::new) }
+    }
+
+    #[inline]
+    pub(crate) fn is_on(&self) -> bool {
+        self.edits.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn record(&mut self, edit: impl FnOnce() -> E) {
+        if let Some(edits) = &mut self.edits {
+            edits.push(edit());
+        }
+    }
+}

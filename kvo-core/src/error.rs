@@ -1,0 +1,98 @@
+//! The one error type.
+
+use std::error::Error as StdError;
+use std::fmt;
+
+/// Why a read, a write or a registration was refused. A refused call changes nothing.
+///
+/// Match on [`kind`](Self::kind); [`class`](Self::class) and [`segment`](Self::segment) say where.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    place: Option<(String, String)>,
+}
+
+/// The cause of an [`Error`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A validator refused the value, for this reason.
+    Invalid(Box<dyn StdError + Send + Sync>),
+    /// The path to write runs through a `None` or a dead weak link.
+    NilLink,
+    /// The operation has to copy a value whose type is not `Clone`.
+    NotClone {
+        /// The name of that type.
+        type_name: &'static str,
+    },
+    /// A local object or value was used on a thread other than its own.
+    WrongThread,
+    /// Another class already has this name.
+    NameInUse(String),
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// The class on which the failure happened, if it happened on an object.
+    pub fn class(&self) -> Option<&str> {
+        self.0.place.as_ref().map(|(class, _)| &**class)
+    }
+
+    /// The key or path segment at fault, if there is one.
+    pub fn segment(&self) -> Option<&str> {
+        self.0.place.as_ref().map(|(_, segment)| &**segment)
+    }
+
+    /// Says where the failure happened. The innermost place wins.
+    #[cold]
+    pub(crate) fn at(mut self, class: &str, segment: &str) -> Self {
+        self.0.place.get_or_insert_with(|| (class.into(), segment.into()));
+        self
+    }
+}
+
+impl From<ErrorKind> for Error {
+    #[cold]
+    fn from(kind: ErrorKind) -> Self {
+        Self(Box::new(Details { kind, place: None }))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((class, segment)) = &self.0.place {
+            write!(f, "{class}.{segment}: ")?;
+        }
+        self.0.kind.fmt(f)
+    }
+}
+
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid(reason) => write!(f, "invalid value: {reason}"),
+            Self::NilLink => f.write_str("the path leads through an empty link"),
+            Self::NotClone { type_name } => {
+                write!(f, "this needs a copy of the value, and `{type_name}` is not known to be `Clone`")
+            }
+            Self::WrongThread => f.write_str("a local object or value can be used only on its own thread"),
+            Self::NameInUse(name) => write!(f, "a class named `{name}` already exists"),
+        }
+    }
+}
+
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        match &self.0.kind {
+            ErrorKind::Invalid(reason) => Some(&**reason),
+            _ => None,
+        }
+    }
+}

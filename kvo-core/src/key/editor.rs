@@ -1,0 +1,141 @@
+//! One write to a collection, published as edits.
+
+use super::field::landed;
+use super::setter::{conclude, finish};
+use super::{Field, Outcome, hooks};
+use crate::Error;
+use crate::dispatch::{self, flushing};
+use crate::edit::{Collection, Edit, Recorder};
+use crate::model::Observable;
+use crate::notice::{Edited, Replaced, Wants};
+use crate::observe::Plan;
+use crate::raw::{View, Writing};
+use smallvec::SmallVec;
+use std::any::Any;
+use std::marker::PhantomData;
+use std::panic::{self, AssertUnwindSafe};
+
+/// Edits the collection `C` in a field of `T`. It is what `tags_mut()` returns.
+///
+/// It holds no lock: each call is one write of its own. With a validator, `M` is [`Checked`](crate::Checked) and
+/// each call returns a `Result`. A field with a custom setter or a hook is edited by passing a changed copy through
+/// them, so its observers hear of a whole new value.
+#[must_use = "an editor does nothing until one of its methods is called"]
+pub struct Editor<'a, T: 'static, C: 'static, M = super::Unchecked> {
+    field: &'static Field<T, C>,
+    view: View<'a, T>,
+    outcome: PhantomData<M>,
+}
+
+impl<'a, T, C, M> Editor<'a, T, C, M> {
+    #[inline(always)]
+    pub(crate) fn new(field: &'static Field<T, C>, view: View<'a, T>) -> Self {
+        Self { field, view, outcome: PhantomData }
+    }
+}
+
+impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
+    #[inline]
+    #[track_caller]
+    pub(crate) fn read<R>(&self, f: impl FnOnce(&C) -> R) -> R {
+        self.field.borrow_in(self.view, f)
+    }
+
+    /// Runs `op` as one write. Edits that it recorded before a panic are still published.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn edit<R>(&self, op: impl FnOnce(&mut C, &mut Recorder<C::Edit>) -> R) -> M::Out<R> {
+        let Self { field, view, .. } = *self;
+        if field.set.is_some() || hooks::copy_if_hooked::<C>(view.object(), field.meta.index).is_some() {
+            return M::from_result(field.update_copy(view, C::clone, |copy| {
+                let mut recorder = Recorder::new(true);
+                (op(copy, &mut recorder), recorder.edits.is_some_and(|edits| !edits.is_empty()))
+            }));
+        }
+        let flush = dispatch::Flush;
+        let result = edit_in_place(field, hooks::write(view, field.meta.name), op);
+        drop(flush);
+        M::from_result(result)
+    }
+}
+
+#[inline]
+fn edit_in_place<T: Observable, C: Collection, R>(
+    field: &Field<T, C>,
+    mut data: Writing<'_, T>,
+    op: impl FnOnce(&mut C, &mut Recorder<C::Edit>) -> R,
+) -> Result<R, Error> {
+    let checked = field.validate.is_some();
+    let mut plan = None;
+    if checked || data.object().isa().notifies(field.meta.index) {
+        data = landed(data);
+        plan = data
+            .object()
+            .isa()
+            .notifies(field.meta.index)
+            .then(|| Plan::begin(&data, field.meta.index))
+            .flatten();
+    }
+    let wants = plan.map_or(Wants::NOTHING, |plan| plan.wants);
+    let snapshot = |data: &Writing<'_, T>| data.lend(|data| (field.get)(data).clone());
+    if let Some(plan) = plan.filter(|plan| plan.stale && wants.has(Wants::NEW)) {
+        plan.resync(&data, Box::new(whole(None, Some(snapshot(&data)))));
+    }
+    let old = wants.has(Wants::WHOLE).then(|| snapshot(&data));
+
+    let mut recorder = Recorder::new(checked || plan.is_some());
+    let result = panic::catch_unwind(AssertUnwindSafe(|| {
+        data.lend_mut(|data| {
+            let result = op((field.get_mut)(data), &mut recorder);
+            let changed = recorder.edits.as_ref().is_some_and(|edits| !edits.is_empty());
+            (result, if changed { field.check(data, (field.get)(data)) } else { Ok(()) })
+        })
+    }));
+    let mut edits = recorder.edits.unwrap_or_default();
+    if checked && !matches!(result, Ok((_, Ok(())))) {
+        data.lend_mut(|data| {
+            edits.drain(..).rev().for_each(|edit| (field.get_mut)(data).apply(&edit.inverse()))
+        });
+    }
+    let (result, verdict) = conclude(result, move || match plan.filter(|_| !edits.is_empty()) {
+        None => drop(data),
+        Some(plan) if old.is_some() => {
+            let new = Some(snapshot(&data));
+            finish(plan, data.map(field.get_mut), whole(old, new));
+        }
+        Some(plan) => publish(plan, data.map(field.get_mut), edits),
+    });
+    verdict.map(|()| result)
+}
+
+fn whole<C: Collection>(old: Option<C>, new: Option<C>) -> Replaced<C> {
+    Replaced { old, new, copy: Some(C::clone), same: None }
+}
+
+#[inline]
+fn publish<C: Collection>(plan: Plan, slot: Writing<'_, C>, mut edits: SmallVec<[C::Edit; 1]>) {
+    let last = edits.len() - 1;
+    if last > 0 {
+        return flushing(move || {
+            for (position, edit) in edits.into_iter().enumerate() {
+                plan.enqueue(&slot, Box::new(Edited::<C>(edit)), position > 0, position < last);
+            }
+            drop(slot);
+        });
+    }
+    let edit = edits.pop().expect("there is one");
+    if plan.should_stage(&slot) { stage(plan, slot, edit) } else { plan.publish(slot, Edited::<C>(edit)) }
+}
+
+#[cold]
+fn stage<C: Collection>(plan: Plan, mut slot: Writing<'_, C>, edit: C::Edit) {
+    let again = slot.lend_mut(|collection| {
+        collection.apply(&edit.inverse());
+        edit.clone()
+    });
+    let land = move |slot: &mut dyn Any| -> Box<dyn Any> {
+        slot.downcast_mut::<C>().into_iter().for_each(|collection| collection.apply(&again));
+        Box::new(again)
+    };
+    plan.stage(slot, Box::new(Edited::<C>(edit)), Box::new(land));
+}

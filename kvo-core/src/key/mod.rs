@@ -1,0 +1,88 @@
+//! Typed keys: what the derive's tables hold, and every way of reading and writing one.
+
+mod computed;
+mod describe;
+mod editor;
+mod field;
+pub(crate) mod hooks;
+mod ops;
+mod setter;
+pub(crate) mod transaction;
+
+pub use computed::{Computed, IntoResult};
+pub use editor::Editor;
+pub use field::{Checked, Field, Outcome, Reason, Unchecked};
+pub use ops::{Fallback, Ops, Probe, same};
+pub use setter::Setter;
+
+use crate::Error;
+use crate::model::Observable;
+use crate::notice::SameFn;
+
+/// One step of a key path.
+pub trait Key: Sync + 'static {
+    /// The struct that declares it.
+    type Owner: Observable;
+    /// The type of its value.
+    type Value: 'static;
+    /// Whether it is a field.
+    const STORED: bool;
+
+    /// Its name, position and `distinct` comparison.
+    fn meta(&self) -> &Meta<Self::Value>;
+
+    /// Reads it, as a dependency of whatever is being tracked.
+    fn with<R>(&self, owner: &<Self::Owner as Observable>::Handle, f: impl FnOnce(&Self::Value) -> R) -> R;
+
+    /// Reads it by value. Only a field needs `copy`.
+    fn get(
+        &self,
+        owner: &<Self::Owner as Observable>::Handle,
+        copy: impl FnOnce(&Self::Value) -> Self::Value,
+    ) -> Self::Value;
+}
+
+/// A key with a setter.
+#[diagnostic::on_unimplemented(
+    message = "this key cannot be written through a key path",
+    label = "it is `read_only`, or computed without `mut`"
+)]
+pub trait WritableKey: Key {
+    /// Writes it as its setter does.
+    fn write(&self, owner: &<Self::Owner as Observable>::Handle, value: Self::Value) -> Result<(), Error>;
+}
+
+/// What fields and computed keys have in common.
+pub struct Meta<V> {
+    pub(crate) name: &'static str,
+    pub(crate) index: u32,
+    pub(crate) same: Option<SameFn<V>>,
+}
+
+/// A key that can be read and observed, but not written.
+pub struct ReadOnly<K>(pub K);
+
+impl<K: Key> Key for ReadOnly<K> {
+    type Owner = K::Owner;
+    type Value = K::Value;
+    const STORED: bool = K::STORED;
+
+    #[inline]
+    fn meta(&self) -> &Meta<K::Value> {
+        self.0.meta()
+    }
+
+    #[inline]
+    fn with<R>(&self, owner: &<K::Owner as Observable>::Handle, f: impl FnOnce(&K::Value) -> R) -> R {
+        self.0.with(owner, f)
+    }
+
+    #[inline]
+    fn get(
+        &self,
+        owner: &<K::Owner as Observable>::Handle,
+        copy: impl FnOnce(&K::Value) -> K::Value,
+    ) -> K::Value {
+        self.0.get(owner, copy)
+    }
+}

@@ -1,0 +1,107 @@
+//! Finding out what a value's type can do, without demanding that it can.
+//!
+//! Each [`Probe`] method exists twice: inherent, with a bound, and in [`Fallback`], without. Rust picks the
+//! inherent one wherever the bound is known to hold.
+
+use super::Setter;
+use crate::edit::Collection;
+use crate::notice::SameFn;
+use std::any::Any;
+use std::marker::PhantomData;
+
+/// What a key's value type can do.
+pub struct Ops<V: 'static> {
+    /// The notifying thunk, and with it `Clone`.
+    pub setter: &'static Setter<V>,
+    /// `PartialEq`.
+    pub equal: Option<SameFn<V>>,
+}
+
+/// Probes the type of a key's value.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __ops {
+    ($value:ty) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::Fallback as _;
+        let probe = $crate::__private::Probe::<$value>::NEW;
+        $crate::__private::Ops { setter: probe.setter(), equal: probe.equal() }
+    }};
+}
+
+impl<V: 'static> Ops<V> {
+    /// The derive cannot probe a type parameter, but the commonest arguments can be recognised.
+    pub fn or_recognised(mut self) -> Self {
+        recognise(&mut self);
+        self
+    }
+}
+
+fn recognise(ops: &mut dyn Any) {
+    macro_rules! recognise {
+        ($($plain:ty),*) => { $( recognise!(@ $plain); recognise!(@ Option<$plain>); recognise!(@ Vec<$plain>); )* };
+        (@ $value:ty) => {
+            if let Some(ops) = ops.downcast_mut::<Ops<$value>>() {
+                *ops = __ops!($value);
+            }
+        };
+    }
+    recognise!(bool, char, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, String);
+}
+
+/// `==`, except that a bare NaN equals NaN.
+#[inline]
+pub fn same<V: PartialEq + 'static>(a: &V, b: &V) -> bool {
+    let is_nan = |value: &dyn Any| {
+        value.downcast_ref().is_some_and(|x: &f64| x.is_nan())
+            || value.downcast_ref().is_some_and(|x: &f32| x.is_nan())
+    };
+    a == b || is_nan(a) && is_nan(b)
+}
+
+/// Stands for the type `V`.
+pub struct Probe<V>(PhantomData<fn(V) -> V>);
+
+impl<V> Probe<V> {
+    /// The only value.
+    pub const NEW: Self = Self(PhantomData);
+}
+
+impl<V: Clone + 'static> Probe<V> {
+    /// The thunk that copies values for observers.
+    pub fn setter(&self) -> &'static Setter<V> {
+        Setter::COPYING
+    }
+}
+
+impl<V: PartialEq + 'static> Probe<V> {
+    /// How to compare values.
+    pub fn equal(&self) -> Option<SameFn<V>> {
+        Some(same)
+    }
+}
+
+impl<V: Collection> Probe<V> {
+    /// Whether changes may come as edits.
+    pub fn is_collection(&self) -> bool {
+        true
+    }
+}
+
+/// The answers for a type without the probed trait.
+#[expect(missing_docs, reason = "see the methods of `Probe`")]
+pub trait Fallback<V: 'static> {
+    fn setter(&self) -> &'static Setter<V> {
+        Setter::BARE
+    }
+
+    fn equal(&self) -> Option<SameFn<V>> {
+        None
+    }
+
+    fn is_collection(&self) -> bool {
+        false
+    }
+}
+
+impl<V: 'static> Fallback<V> for Probe<V> {}

@@ -1,0 +1,115 @@
+//! The notifying setter thunk, and the in-place update that shares its second half.
+
+use super::Meta;
+use crate::class::Thunk;
+use crate::dispatch;
+use crate::notice::{CopyFn, Replaced, Wants};
+use crate::observe::Plan;
+use crate::raw::{Tagged, Writing};
+use std::any::Any;
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+
+/// What a notifying class installs for a key of type `V`.
+pub struct Setter<V> {
+    /// Stores the value, unlocks and notifies.
+    pub(crate) store: fn(Writing<'_, V>, &Meta<V>, V),
+    pub(crate) copy: Option<CopyFn<V>>,
+}
+
+impl<V: 'static> Setter<V> {
+    /// For values that cannot be copied, so observers are told only that they changed.
+    pub(crate) const BARE: &'static Self =
+        &Self { store: |slot, meta, value| store(slot, meta, value, None), copy: None };
+
+    pub(crate) fn thunk(&'static self) -> Thunk {
+        Thunk { setter: Tagged::shared(self), copies: self.copy.is_some() }
+    }
+}
+
+impl<V: Clone + 'static> Setter<V> {
+    pub(crate) const COPYING: &'static Self =
+        &Self { store: |slot, meta, value| store(slot, meta, value, Some(V::clone)), copy: Some(V::clone) };
+}
+
+/// Runs a value's `Clone`. One with no destructor is taken not to reach for objects, which spares the bookkeeping.
+#[inline(always)]
+pub(super) fn copy_under<T: ?Sized, V, const WRITE: bool>(
+    guard: &crate::raw::Guard<'_, T, WRITE>,
+    copy: impl FnOnce() -> V,
+) -> V {
+    if mem::needs_drop::<V>() { guard.lend(|_| copy()) } else { copy() }
+}
+
+#[inline(always)]
+fn store<V: 'static>(mut slot: Writing<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
+    Plan::land(&mut slot, meta.index);
+    let unchanged = meta.same.is_some_and(|same| slot.lend(|current| same(current, &value)));
+    let Some(plan) = (if unchanged { None } else { Plan::begin(&slot, meta.index) }) else {
+        let old = mem::replace(&mut *slot, value);
+        drop(slot);
+        return dispatch::flushing(|| drop(old));
+    };
+    let new = copy.filter(|_| plan.wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));
+    let old = Some(mem::replace(&mut *slot, value));
+    finish(plan, slot, Replaced { old, new, copy, same: meta.same });
+}
+
+/// Publishes a value that has been stored.
+#[inline(always)]
+pub(super) fn finish<V: 'static>(plan: Plan, slot: Writing<'_, V>, change: Replaced<V>) {
+    if plan.should_stage(&slot) { stage(plan, slot, change) } else { plan.publish(slot, change) }
+}
+
+#[cold]
+fn stage<V: 'static>(plan: Plan, mut slot: Writing<'_, V>, mut change: Replaced<V>) {
+    let Some(old) = change.old.take() else { return plan.publish(slot, change) };
+    change.old = change.copy.filter(|_| plan.wants.has(Wants::OLD)).map(|copy| slot.lend(|_| copy(&old)));
+    let new = mem::replace(&mut *slot, old);
+    let land = |slot: &mut dyn Any| -> Box<dyn Any> {
+        Box::new(slot.downcast_mut().map(|slot| mem::replace::<V>(slot, new)))
+    };
+    plan.stage(slot, Box::new(change), Box::new(land));
+}
+
+/// Mutates a field in place and notifies, also if `f` panics.
+#[inline]
+pub(super) fn update<V: 'static, R>(
+    mut slot: Writing<'_, V>,
+    meta: &Meta<V>,
+    f: impl FnOnce(&mut V) -> R,
+) -> R {
+    let setter = slot.object().isa().setter::<Setter<V>>(meta.index);
+    let plan = setter.and_then(|_| {
+        Plan::land(&mut slot, meta.index);
+        Plan::begin(&slot, meta.index)
+    });
+    let (Some(setter), Some(plan)) = (setter, plan) else { return slot.lend_mut(f) };
+    let copy = |slot: &Writing<'_, V>, wanted: bool| {
+        setter.copy.filter(|_| wanted).map(|copy| copy_under(slot, || copy(slot)))
+    };
+    let old = copy(&slot, plan.wants.has(Wants::OLD | Wants::PRIOR) || meta.same.is_some());
+    let result = panic::catch_unwind(AssertUnwindSafe(|| slot.lend_mut(f)));
+    conclude(result, move || {
+        if meta.same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
+            return drop(slot);
+        }
+        let new = copy(&slot, plan.wants.has(Wants::NEW));
+        finish(plan, slot, Replaced { old, new, copy: setter.copy, same: meta.same });
+    })
+}
+
+/// Publishes what a closure did, and then returns as it did. Its panic wins over an observer's.
+#[inline]
+pub(super) fn conclude<R>(result: std::thread::Result<R>, publish: impl FnOnce()) -> R {
+    match result {
+        Ok(result) => {
+            publish();
+            result
+        }
+        Err(payload) => {
+            drop(panic::catch_unwind(AssertUnwindSafe(publish)));
+            panic::resume_unwind(payload)
+        }
+    }
+}

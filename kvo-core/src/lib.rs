@@ -1,0 +1,89 @@
+//! Cocoa's key-value observing for Rust: a plain struct, one derive, and callbacks that may do anything.
+//!
+//! ```
+//! use kvo_core::prelude::*;
+//!
+//! #[derive(Observable)]
+//! struct Person {
+//!     name: String,
+//! }
+//!
+//! let ada = PersonRef::new(Person { name: "Ada".into() });
+//! let _watch = ada.observe(key_path!(Person.name), |_, name| assert_eq!(name, "Ada Lovelace"));
+//! ada.set_name("Ada Lovelace".into());
+//! ```
+//!
+//! Start with the [`Observable`](derive@Observable) derive, then [`Handle`], which has the methods of every object.
+
+mod any_object;
+mod change;
+mod class;
+mod deadlock;
+mod dispatch;
+mod edit;
+mod effect;
+mod error;
+mod handle;
+mod key;
+mod mailbox;
+mod model;
+mod notice;
+mod observe;
+mod path;
+mod pause;
+mod raw;
+mod register;
+mod sync;
+mod tracking;
+mod ui;
+mod weak;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use change::{Change, Options};
+pub use class::{Class, FieldLayout, KeyInfo};
+pub use dispatch::batch;
+pub use edit::{ChangeKind, Collection, Edit};
+pub use effect::{effect, track};
+pub use error::{Error, ErrorKind};
+pub use handle::Handle;
+pub use key::hooks::Hook;
+pub use key::{Checked, Editor, Outcome, Unchecked};
+pub use kvo_derive::Observable;
+pub use model::{IsA, Observable, Reference};
+pub use observe::{Observation, ObserverInfo};
+pub use path::{FieldPath, KeyPath, KeyedPath, Link, Path, WritablePath};
+pub use raw::{AnyObject, Kind, Local, SendIf, Shared, SyncIf};
+pub use tracking::untracked;
+pub use ui::{on_pending, run_pending};
+pub use weak::WeakRef;
+
+/// Everything that a program usually names.
+pub mod prelude {
+    pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
+    pub use crate::{Observable, Observation, Options, WeakRef};
+    pub use crate::{batch, effect, key_path, on_pending, run_pending, track, untracked};
+}
+
+/// A key path, checked by the compiler: `key_path!(Person.address.city)`.
+///
+/// It starts with an observable struct, and goes through handles, `Option`s and [`WeakRef`]s to any depth. Past an
+/// `Option` or a `WeakRef`, its value is an `Option`. Each key must be visible where the path is written.
+///
+/// ```
+/// # use kvo_core::prelude::*;
+/// #[derive(Observable)]
+/// struct Person { age: u32, partner: WeakRef<PersonRef> }
+///
+/// let ada = PersonRef::new(Person { age: 36, partner: WeakRef::default() });
+/// assert_eq!(ada.get(key_path!(Person.age)), 36);
+/// assert_eq!(ada.get(key_path!(Person.partner.age)), None);
+/// ```
+#[macro_export]
+macro_rules! key_path {
+    ($($path:tt)*) => {
+        $crate::__private::key_path!($crate; $($path)*)
+    };
+}

@@ -1,0 +1,209 @@
+//! An object's queue, for deliveries that cannot happen on the spot.
+//!
+//! Jobs run in the order they were queued, each on the thread that queued it. A thread also runs its own jobs, on
+//! all objects, in that order, and waits only while it has no turn. So waits cannot form a cycle. A thread that
+//! waits in vain for [`PATIENCE`] stops insisting on who runs what.
+
+use super::delivery::{broadcast, open_mail, release, try_call};
+use super::listener::Id;
+use super::publish;
+use super::table::Call;
+use crate::dispatch::{self, Stage, Task, guarded};
+use crate::mailbox::ThreadId;
+use crate::notice::{Head, Notice, Phase, Record};
+use crate::raw::{AnyObject, Books, Flag, Turn};
+use crate::sync::{Condvar, Mutex, yield_now};
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+/// Most deliveries are short, so a waiter yields this many times before it sleeps.
+const SPINS: u32 = 32;
+
+pub(super) enum Job {
+    Change(Record),
+    /// A notice for one listener, under a tag.
+    Forwarded(Id, u32, Record),
+    Missed(Id, u32),
+    Settle(Id),
+    /// Lands the staged write with this number.
+    Land(u64),
+    /// Only there to be waited for.
+    Barrier,
+}
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    /// A job without a thread is run by whoever has the turn when it comes up.
+    jobs: VecDeque<(Option<ThreadId>, Job)>,
+    /// The ticket of the first job.
+    started: u64,
+    /// The turn's holder has kept a writer waiting for too long, and has not moved since.
+    stalled: bool,
+    sleepers: u32,
+}
+
+/// Wakes the threads that sleep until the backlog moves.
+#[derive(Default)]
+pub(super) struct Bell {
+    mutex: Mutex<()>,
+    moved: Condvar,
+}
+
+/// Queues a job for this thread.
+pub(super) fn post(books: &mut Books<'_, '_>, object: &AnyObject, job: Job) {
+    let key = if let Job::Change(record) = &job { record.head.topic.key_index() } else { None };
+    let ticket = books.backlog.started + books.backlog.jobs.len() as u64;
+    push(books, Some(ThreadId::current()), job);
+    dispatch::schedule(
+        Stage::Deliver,
+        Task { object: object.clone(), run: see_through, argument: ticket, key },
+    );
+}
+
+/// Queues a job. One for nobody in particular must be followed by one that a thread waits for.
+pub(super) fn push(books: &mut Books<'_, '_>, thread: Option<ThreadId>, job: Job) {
+    if books.backlog.jobs.is_empty() {
+        books.raise(Flag::Jobs);
+    }
+    books.backlog.jobs.push_back((thread, job));
+}
+
+#[inline]
+pub(super) fn schedule_settle(host: &AnyObject, id: Id, stage: Stage) {
+    fn settle(host: &AnyObject, id: u64) {
+        let id = Id::unpack(id);
+        if !try_call(host, id, Call::Settle) {
+            post(&mut host.books(), host, Job::Settle(id));
+        }
+    }
+    dispatch::schedule(stage, Task { object: host.clone(), run: settle, argument: id.pack(), key: None });
+}
+
+/// Returns once the job with this ticket has been run, or left to another thread.
+fn see_through(object: &AnyObject, ticket: u64) {
+    let this_thread = ThreadId::current();
+    let mut wait = Wait::default();
+    loop {
+        let mut books = object.books();
+        let Some(position) = ticket.checked_sub(books.backlog.started) else { return };
+        let next = books.backlog.jobs[0].0;
+        if let Some(mut turn) = books.take_turn() {
+            if next.is_none_or(|thread| thread == this_thread) {
+                run_next(books, &mut turn, object);
+                release(turn, object);
+                if position == 0 {
+                    return;
+                }
+                continue;
+            }
+            books.return_turn(turn);
+            if wait.is_over(books.backlog.started) {
+                // The next job's thread is stuck elsewhere. Adopt what it left here.
+                books.backlog.jobs.iter_mut().filter(|job| job.0 == next).for_each(|job| job.0 = None);
+                continue;
+            }
+        } else if books.backlog.stalled || wait.is_over(books.backlog.started) {
+            books.backlog.stalled = true;
+            books.backlog.jobs[position as usize].0 = None;
+            return;
+        }
+        wait.pause(books, object);
+    }
+}
+
+/// Lets go of a turn whose flags are up.
+#[cold]
+pub(super) fn hand_over<'a>(mut turn: Turn<'a>, object: &'a AnyObject) {
+    loop {
+        open_mail(&mut turn, object);
+        let mut books = object.books();
+        if turn.has(Flag::Mail) {
+            continue;
+        }
+        if books.backlog.jobs.front().is_some_and(|job| job.0.is_none()) {
+            run_next(books, &mut turn, object);
+        } else {
+            books.return_turn(turn);
+            return moved(books, object);
+        }
+    }
+}
+
+/// Unlocks the books after the backlog has moved.
+fn moved(mut books: Books<'_, '_>, object: &AnyObject) {
+    books.backlog.stalled = false;
+    let sleepers = books.backlog.sleepers;
+    drop(books);
+    if sleepers > 0 {
+        let bell = &object.info().bell;
+        drop(bell.mutex.lock());
+        bell.moved.notify_all();
+    }
+}
+
+fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
+    let (_, job) = books.backlog.jobs.pop_front().expect("the caller saw a job");
+    books.backlog.started += 1;
+    if books.backlog.jobs.is_empty() {
+        books.lower(Flag::Jobs);
+        books.backlog.jobs.shrink_to(64);
+    }
+    moved(books, object);
+    open_mail(turn, object);
+    guarded(|| match job {
+        Job::Change(record) => dispatch::with_origin(record.head.origin, || deliver(turn, object, record)),
+        Job::Forwarded(id, tag, record) => turn.call(object, id, Call::Hear(tag, &record.notice())),
+        Job::Missed(id, tag) => turn.call(object, id, Call::Missed(tag)),
+        Job::Settle(id) => turn.call(object, id, Call::Settle),
+        Job::Land(seq) => publish::land_if_still_staged(object, seq),
+        Job::Barrier => {}
+    });
+}
+
+fn deliver(turn: &mut Turn<'_>, object: &AnyObject, record: Record) {
+    let Record { head, ref payload } = record;
+    if head.batched && !head.continues && !head.more && payload.is_void() {
+        return;
+    }
+    if head.owes_prior && !head.continues {
+        broadcast(turn, object, &Notice::new(Head { phase: Phase::Prior, ..head }, &**payload));
+    }
+    broadcast(turn, object, &record.notice());
+}
+
+/// One thread's wait for one job.
+#[derive(Default)]
+struct Wait {
+    spins: u32,
+    /// The ticket that was first in the queue when we last looked, and when we give up on it.
+    deadline: Option<(u64, Instant)>,
+}
+
+impl Wait {
+    fn is_over(&mut self, started: u64) -> bool {
+        match self.deadline {
+            Some((seen, deadline)) if seen == started => Instant::now() >= deadline,
+            _ => {
+                self.deadline = Some((started, Instant::now() + PATIENCE));
+                false
+            }
+        }
+    }
+
+    fn pause(&mut self, mut books: Books<'_, '_>, object: &AnyObject) {
+        self.spins += 1;
+        let Some((_, deadline)) = self.deadline.filter(|_| self.spins > SPINS) else {
+            drop(books);
+            return yield_now();
+        };
+        let bell = &object.info().bell;
+        books.backlog.sleepers += 1;
+        // Locked before the books are released, so the bell cannot ring in between.
+        let mut guard = bell.mutex.lock();
+        drop(books);
+        bell.moved.wait_until(&mut guard, deadline);
+        drop(guard);
+        object.books().backlog.sleepers -= 1;
+    }
+}

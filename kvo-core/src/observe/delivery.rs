@@ -1,0 +1,79 @@
+//! What a thread does while it has an object's turn. Deliveries are paused throughout.
+
+use super::listener::Id;
+use super::table::Call;
+use super::{Info, backlog};
+use crate::dispatch::{self, guarded};
+use crate::notice::{Head, Notice, Phase, Topic};
+use crate::raw::{AnyObject, Flag, Turn};
+use std::mem;
+
+/// Gives a notice to the listeners of its key, and then to those of any key.
+#[inline(always)]
+pub(super) fn broadcast(turn: &mut Turn<'_>, object: &AnyObject, notice: &Notice<'_>) {
+    walk(turn, object, notice.head.topic, notice);
+    if turn.rewind(Topic::ANY_KEY) && notice.head.topic != Topic::ANY_KEY {
+        walk_any_key(turn, object, notice);
+    }
+}
+
+#[inline(never)]
+fn walk_any_key(turn: &mut Turn<'_>, object: &AnyObject, notice: &Notice<'_>) {
+    walk(turn, object, Topic::ANY_KEY, notice);
+}
+
+/// The mail must have been opened since the last call of a listener.
+#[inline(always)]
+fn walk(turn: &mut Turn<'_>, object: &AnyObject, topic: Topic, notice: &Notice<'_>) {
+    turn.rewind(topic);
+    while turn.step(object, notice) {
+        open_mail(turn, object);
+    }
+}
+
+/// Applies the additions and removals that were asked for while the turn was taken.
+#[inline(always)]
+pub(super) fn open_mail(turn: &mut Turn<'_>, object: &AnyObject) {
+    #[cold]
+    fn open(turn: &mut Turn<'_>, object: &AnyObject) {
+        let mut books = object.books();
+        books.lower(Flag::Mail);
+        let mail = mem::take(&mut books.mail);
+        drop(books);
+        for mail in mail {
+            let displaced = turn.apply(mail);
+            guarded(|| drop(displaced));
+        }
+    }
+    while turn.has(Flag::Mail) {
+        open(turn, object);
+    }
+}
+
+/// Gives the turn back, first finishing whatever was left to its holder.
+#[inline(always)]
+pub(super) fn release<'a>(turn: Turn<'a>, object: &'a AnyObject) {
+    if let Err(turn) = turn.try_release() {
+        backlog::hand_over(turn, object);
+    }
+}
+
+/// Calls one listener now if its host is idle. Otherwise returns false.
+#[inline]
+pub(super) fn try_call(host: &AnyObject, id: Id, call: Call<'_>) -> bool {
+    let Some(mut turn) = host.books().take_idle_turn() else { return false };
+    turn.call(host, id, call);
+    release(turn, host);
+    true
+}
+
+/// The notifying class's `dealloc`: tells the paths that reach the object weakly, and releases its listeners.
+pub(crate) fn dealloc(info: Box<Info>, drop_struct: &mut dyn FnMut()) {
+    dispatch::deferring(|| {
+        let (ledger, table) = info.desk.into_parts();
+        let notice = Notice::new(Head::new(Topic::DEALLOC, u64::MAX, Phase::Final), &());
+        table.mourners().for_each(|forward| guarded(|| forward.send(None, &notice)));
+        drop((table, ledger));
+        drop_struct();
+    });
+}

@@ -1,0 +1,167 @@
+//! What writers need to know about an object's listeners. Guarded by the books.
+
+use super::backlog::Backlog;
+use super::listener::{Id, ObserverInfo, Site};
+use super::table::Mail;
+use crate::mailbox::ThreadId;
+use crate::notice::{Record, Topic, Wants};
+use crate::raw::AnyObject;
+use std::any::Any;
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    /// The number of the latest write.
+    pub(super) seq: u64,
+    /// The number of the latest silent write.
+    pub(super) silenced: u64,
+    topics: Vec<TopicState>,
+    /// Parallel to the table's entries, which follow these by mail.
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    pub(super) mail: Vec<Mail>,
+    pub(super) backlog: Backlog,
+    pub(super) staged: Option<Staged>,
+    /// At most one of each type.
+    attachments: Vec<Box<dyn Any>>,
+}
+
+#[derive(Default)]
+pub(super) struct TopicState {
+    /// The union over its listeners, kept by counting each bit.
+    pub(super) wants: Wants,
+    counts: [u32; Wants::BITS],
+    /// The value of `seq` when a listener last subscribed.
+    pub(super) joined: u64,
+    /// The last write that notified by itself.
+    pub(super) notified: u64,
+    pub(super) held: Option<Held>,
+}
+
+/// The changes of one key that wait for the end of a thread's batch.
+pub(super) struct Held {
+    pub(super) thread: ThreadId,
+    pub(super) records: Vec<Record>,
+}
+
+/// Stores a decided write into its field, and returns what that displaces.
+pub(crate) type Landing = Box<dyn FnOnce(&mut dyn Any) -> Box<dyn Any>>;
+
+/// A write that is kept from readers until its prior notice has gone out. Any other write lands it first.
+pub(super) struct Staged {
+    pub(super) key: u32,
+    pub(super) seq: u64,
+    pub(super) land: Landing,
+}
+
+#[derive(Default)]
+struct Slot {
+    generation: u32,
+    registration: Option<Registration>,
+}
+
+pub(super) struct Registration {
+    pub(super) topic: Topic,
+    pub(super) wants: Wants,
+    pub(super) site: Site,
+    /// It forwards to a listener elsewhere.
+    pub(super) is_link: bool,
+}
+
+impl Ledger {
+    #[inline(always)]
+    pub(super) fn topic(&mut self, topic: Topic) -> &mut TopicState {
+        if topic.position() >= self.topics.len() {
+            self.grow(topic);
+        }
+        &mut self.topics[topic.position()]
+    }
+
+    #[cold]
+    fn grow(&mut self, topic: Topic) {
+        self.topics.resize_with(topic.position().max(Topic::ANY_KEY.position()) + 1, TopicState::default);
+    }
+
+    /// What the listeners of a key want, those of any key included.
+    #[inline(always)]
+    pub(super) fn wants(&mut self, topic: Topic) -> Wants {
+        self.topic(topic).wants | self.topics[Topic::ANY_KEY.position()].wants
+    }
+
+    /// Makes room for a listener. Returns its id, and the last write that it is not to hear.
+    #[inline]
+    pub(super) fn register(&mut self, registration: Registration) -> (Id, u64) {
+        let Registration { topic, wants, .. } = registration;
+        // Readers have not seen a staged write yet, so a new listener must hear it.
+        let staged =
+            self.staged.as_ref().filter(|staged| [Topic::key(staged.key), Topic::ANY_KEY].contains(&topic));
+        let since = staged.map_or(self.seq, |staged| staged.seq - 1);
+        self.topic(topic).joined = self.seq;
+        self.count(topic, wants, 1);
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            u32::try_from(self.slots.len() - 1).expect("an object has fewer than 2^32 observers")
+        });
+        self.slots[slot as usize].registration = Some(registration);
+        (Id { slot, generation: self.slots[slot as usize].generation }, since)
+    }
+
+    /// Returns false if the listener was removed before.
+    #[inline]
+    pub(super) fn unregister(&mut self, id: Id) -> bool {
+        let slot = &mut self.slots[id.slot as usize];
+        let Some(registration) = slot.registration.take_if(|_| slot.generation == id.generation) else {
+            return false;
+        };
+        slot.generation = slot.generation.wrapping_add(1);
+        self.free.push(id.slot);
+        self.count(registration.topic, registration.wants, -1);
+        true
+    }
+
+    #[inline]
+    fn count(&mut self, topic: Topic, wants: Wants, step: i32) {
+        let state = self.topic(topic);
+        let mut bits = wants.0;
+        while bits != 0 {
+            let bit = bits.trailing_zeros();
+            let count = &mut state.counts[bit as usize];
+            *count = count.wrapping_add_signed(step);
+            state.wants.0 = state.wants.0 & !(1 << bit) | u8::from(*count != 0) << bit;
+            bits &= bits - 1;
+        }
+    }
+
+    pub(super) fn is_live(&self, id: Id) -> bool {
+        self.slots[id.slot as usize].generation == id.generation
+    }
+
+    /// Puts the isa back if nothing needs the notifying class any more.
+    #[inline]
+    pub(super) fn restore_isa(&self, object: &AnyObject) {
+        if self.free.len() == self.slots.len() && self.staged.is_none() {
+            object.set_isa(object.isa().nominal());
+        }
+    }
+
+    pub(super) fn describe(&self, object: &AnyObject) -> Vec<ObserverInfo> {
+        let name = |topic: Topic| match topic.key_index() {
+            Some(index) => object.isa().key_at(index).name(),
+            None if topic == Topic::ANY_KEY => "<any key>",
+            None => "<lifetime>",
+        };
+        let registrations = self.slots.iter().filter_map(|slot| slot.registration.as_ref());
+        registrations
+            .map(|r| ObserverInfo { site: r.site.clone(), link: r.is_link.then(|| name(r.topic)) })
+            .collect()
+    }
+
+    /// State that a higher layer keeps on this object, dropped with it.
+    pub(crate) fn attachment<A: Any + Default>(&mut self) -> &mut A {
+        let position =
+            self.attachments.iter().position(|attachment| attachment.is::<A>()).unwrap_or_else(|| {
+                self.attachments.push(Box::new(A::default()));
+                self.attachments.len() - 1
+            });
+        self.attachments[position].downcast_mut().expect("found by its type")
+    }
+}

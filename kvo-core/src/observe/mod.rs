@@ -1,0 +1,41 @@
+//! The engine: who listens to an object, and how its changes reach them in order.
+//!
+//! An observed object has a [`Ledger`], which writers consult under the data lock, and a [`Table`] of listeners,
+//! which belongs to whichever thread has the object's turn. The data lock is never held while a listener runs.
+
+mod backlog;
+mod delivery;
+mod forward;
+mod ledger;
+mod listener;
+mod manual;
+mod publish;
+mod subscription;
+mod table;
+
+pub(crate) use delivery::dealloc;
+pub(crate) use forward::Address;
+pub(crate) use ledger::Ledger;
+pub use listener::ObserverInfo;
+pub(crate) use listener::{Cx, Listener, Site};
+pub(crate) use manual::{changing, did_change, will_change};
+pub(crate) use publish::{Plan, land_staged, note_silent_write};
+pub use subscription::Observation;
+pub(crate) use subscription::{Subscription, observers};
+pub(crate) use table::Table;
+
+use crate::raw::{Desk, Gate};
+
+/// What an object allocates when it is first observed, hooked or given an attachment.
+pub(crate) struct Info {
+    pub(crate) desk: Desk,
+    /// Keeps writers of a hooked object out while another thread's read-modify-write runs the hooks.
+    pub(crate) gate: Gate,
+    bell: backlog::Bell,
+}
+
+impl Info {
+    pub(crate) fn new() -> Self {
+        Self { desk: Desk::new(), gate: Gate::new(), bell: backlog::Bell::default() }
+    }
+}

@@ -1,0 +1,249 @@
+//! The writer's side: from a change made under the data lock to its delivery.
+
+use super::backlog::{self, Job};
+use super::delivery::{broadcast, release};
+use super::ledger::{Held, Landing, Staged};
+use crate::dispatch::{self, Task};
+use crate::mailbox::ThreadId;
+use crate::model::Data;
+use crate::notice::{Head, Notice, Payload, Phase, Record, Topic, Wants};
+use crate::pause::{self, Pause};
+use crate::raw::{AnyObject, Books, Turn, Writing};
+use std::any::Any;
+use std::mem;
+
+/// What one write owes to the listeners that it found when it began.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub(crate) wants: Wants,
+    /// Mirrors of the key have missed a silent write. An edit must [`resync`](Self::resync) them first.
+    pub(crate) stale: bool,
+    topic: Topic,
+    seq: u64,
+    /// Nothing that this write must follow is held back.
+    direct: bool,
+}
+
+impl Plan {
+    /// Lands the staged write to this field, if there is one. A writer does so before it looks at the value.
+    #[inline(always)]
+    pub(crate) fn land<V: 'static>(slot: &mut Writing<'_, V>, key: u32) {
+        if slot.books().staged.is_some() {
+            land_into(slot, key, |slot| slot);
+        }
+    }
+
+    /// Call before changing the field. Returns `None` if nobody listens to it.
+    #[inline(always)]
+    pub(crate) fn begin<V: ?Sized>(slot: &Writing<'_, V>, key: u32) -> Option<Self> {
+        let topic = Topic::key(key);
+        let mut books = slot.books();
+        let wants = books.wants(topic);
+        if wants == Wants::NOTHING {
+            return None;
+        }
+        let idle = pause::is_idle();
+        if !idle {
+            dispatch::refuse_if_halted();
+        }
+        books.seq += 1;
+        let (seq, silenced) = (books.seq, books.silenced);
+        let state = books.topic(topic);
+        let stale = mem::replace(&mut state.notified, seq) < silenced;
+        Some(Self { wants, stale, topic, seq, direct: idle && state.held.is_none() })
+    }
+
+    /// Whether the write should be taken back and [staged](Self::stage), so that prior observers find the old value.
+    #[inline(always)]
+    pub(crate) fn should_stage<V>(&self, slot: &Writing<'_, V>) -> bool {
+        self.wants.has(Wants::PRIOR) && self.direct && slot.books().staged.is_none()
+    }
+
+    /// Queues the key's whole value for the listeners that mirror it.
+    pub(crate) fn resync<V>(&self, slot: &Writing<'_, V>, value: Box<dyn Payload>) {
+        enqueue(slot.books(), slot.object(), Record { head: self.head(Phase::Silent), payload: value });
+    }
+
+    fn head(&self, phase: Phase) -> Head {
+        let owes_prior = phase == Phase::Final && self.wants.has(Wants::PRIOR);
+        Head { origin: dispatch::origin(), owes_prior, ..Head::new(self.topic, self.seq, phase) }
+    }
+
+    /// Unlocks, and delivers the change, or queues it if it has to wait. The usual write allocates nothing.
+    #[inline(always)]
+    pub(crate) fn publish<V, P: Payload>(self, slot: Writing<'_, V>, payload: P) {
+        let direct = self.direct && !self.wants.has(Wants::PRIOR) && pause::is_idle();
+        let object = slot.object();
+        let turn = if direct { slot.books().take_idle_turn() } else { None };
+        let Some(turn) = turn else { return self.publish_later(slot, Box::new(payload)) };
+        drop(slot);
+        dispatch::deferring(|| {
+            deliver_now(turn, object, &Notice::new(Head::new(self.topic, self.seq, Phase::Final), &payload));
+            // Still paused, so that whatever the old value's drop causes is part of this write.
+            drop(payload);
+        });
+    }
+
+    #[inline(never)]
+    fn publish_later<V>(self, slot: Writing<'_, V>, payload: Box<dyn Payload>) {
+        dispatch::deferring(|| {
+            let merged = self.enqueue(&slot, payload, false, false);
+            drop(slot);
+            drop(merged);
+        });
+    }
+
+    /// Queues one of several changes that make up this write. Returns what to drop after unlocking.
+    pub(crate) fn enqueue<V: ?Sized>(
+        &self,
+        slot: &Writing<'_, V>,
+        payload: Box<dyn Payload>,
+        continues: bool,
+        more: bool,
+    ) -> Option<Record> {
+        enqueue(
+            slot.books(),
+            slot.object(),
+            Record { head: Head { continues, more, ..self.head(Phase::Final) }, payload },
+        )
+    }
+
+    /// Unlocks and delivers a write that the caller has taken back: the prior notice, then `land`, then the change.
+    #[cold]
+    pub(crate) fn stage<V>(self, slot: Writing<'_, V>, payload: Box<dyn Payload>, land: Landing) {
+        /// Lands the write even if its delivery is left to a stalled thread, or panics.
+        struct Land<'a>(&'a AnyObject, u64);
+
+        impl Drop for Land<'_> {
+            fn drop(&mut self) {
+                dispatch::deferring(|| land_if_still_staged(self.0, self.1));
+            }
+        }
+
+        let object = slot.object();
+        let prior = Record { head: self.head(Phase::Prior), payload: slot.lend(|_| payload.share()) };
+        let change = Record { head: Head { owes_prior: false, ..self.head(Phase::Final) }, payload };
+        let _land = Land(object, self.seq);
+        dispatch::deferring(|| {
+            let mut books = slot.books();
+            books.staged = self.topic.key_index().map(|key| Staged { key, seq: self.seq, land });
+            for job in [Job::Change(prior), Job::Land(self.seq), Job::Change(change)] {
+                backlog::post(&mut books, object, job);
+            }
+            drop(books);
+            drop(slot);
+        });
+    }
+}
+
+#[inline(never)]
+fn deliver_now<'a>(mut turn: Turn<'a>, object: &'a AnyObject, notice: &Notice<'_>) {
+    broadcast(&mut turn, object, notice);
+    release(turn, object);
+}
+
+/// Queues a record, or holds it for the end of the batch. Returns it if it was merged into an earlier one.
+pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: Record) -> Option<Record> {
+    let (topic, thread) = (record.head.topic, ThreadId::current());
+    if let Some(foreign) = books.topic(topic).held.take_if(|held| held.thread != thread) {
+        // Another thread's batch wrote the key first. Its merging ends here.
+        foreign.records.into_iter().for_each(|record| backlog::push(&mut books, None, Job::Change(record)));
+    }
+    if !dispatch::is_batching() {
+        backlog::post(&mut books, object, Job::Change(record));
+        return None;
+    }
+    record.head.batched = true;
+    let joined = books.topic(topic).joined.max(books.topic(Topic::ANY_KEY).joined);
+    let held = books.topic(topic).held.get_or_insert_with(|| {
+        let task =
+            Task { object: object.clone(), run: end_batch, argument: topic.position() as u64, key: None };
+        dispatch::at_batch_end(task);
+        Held { thread, records: Vec::new() }
+    });
+    if record.head.phase == Phase::Final {
+        // A listener that joined between two writes must hear the second alone, so they stay apart.
+        let mergeable = |last: &Head| {
+            last.phase == Phase::Final && joined < last.seq && last.origin == record.head.origin
+        };
+        if held
+            .records
+            .last_mut()
+            .is_some_and(|last| mergeable(&last.head) && last.payload.absorb(&mut *record.payload))
+        {
+            return Some(record);
+        }
+        if let Some(earlier) = held.records.iter_mut().rfind(|earlier| earlier.head.phase == Phase::Final) {
+            earlier.head.more = true;
+            record.head.continues = true;
+        }
+    }
+    held.records.push(record);
+    None
+}
+
+fn end_batch(object: &AnyObject, topic: u64) {
+    let mut books = object.books();
+    match books.topic(Topic::at(topic as usize)).held.take_if(|held| held.thread.is_current()) {
+        Some(held) => {
+            held.records.into_iter().for_each(|record| backlog::post(&mut books, object, Job::Change(record)))
+        }
+        // Another thread queued them, and they may not have been delivered yet.
+        None => backlog::post(&mut books, object, Job::Barrier),
+    }
+}
+
+/// Lands the staged write if it is to `key`.
+#[cold]
+fn land_into<T: ?Sized>(guard: &mut Writing<'_, T>, key: u32, slot: impl FnOnce(&mut T) -> &mut dyn Any) {
+    let Some(staged) = guard.books().staged.take_if(|staged| staged.key == key) else { return };
+    let displaced = guard.lend_mut(|data| (staged.land)(slot(data)));
+    let mut books = guard.books();
+    books.restore_isa(guard.object());
+    // The write's `Land` job drops it, outside the lock.
+    books.attachment::<Displaced>().0.push(displaced);
+}
+
+#[derive(Default)]
+struct Displaced(Vec<Box<dyn Any>>);
+
+/// Lands the staged write, if there is one, for a writer that is about to look at the whole struct.
+#[inline]
+pub(crate) fn land_staged(data: &mut Writing<'_, dyn Data>) {
+    let class = data.object().isa();
+    let Some(key) = class.is_notifying().then(|| Some(data.books().staged.as_ref()?.key)).flatten() else {
+        return;
+    };
+    let storage = class.key_at(key).storage().expect("only stored keys are staged");
+    land_into(data, key, |data| storage.slot_mut(data));
+}
+
+pub(super) fn land_if_still_staged(object: &AnyObject, seq: u64) {
+    let _pause = Pause::new();
+    let mut data = object.lock::<true>("");
+    if data.books().staged.as_ref().is_some_and(|staged| staged.seq == seq) {
+        land_staged(&mut data);
+    }
+    let displaced = mem::take(data.books().attachment::<Displaced>());
+    drop(data);
+    drop(displaced);
+}
+
+/// Tells the listeners that follow links, and no user, that any key may be about to change.
+pub(crate) fn note_silent_write(data: &Writing<'_, dyn Data>) {
+    let object = data.object();
+    if !object.isa().is_notifying() {
+        return;
+    }
+    let mut books = data.books();
+    books.seq += 1;
+    books.silenced = books.seq;
+    drop(books);
+    for topic in object.isa().key_table().iter().map(|key| Topic::key(key.index())).chain([Topic::ANY_KEY]) {
+        let mut books = data.books();
+        if books.topic(topic).wants.has(Wants::SILENT) {
+            let head = Head { origin: dispatch::origin(), ..Head::new(topic, books.seq, Phase::Silent) };
+            enqueue(books, object, Record::bare(head));
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Adding and removing listeners, and swapping the isa with the first and the last.
+
+use super::backlog::schedule_settle;
+use super::forward::Address;
+use super::ledger::Registration;
+use super::listener::{Id, Listener, ObserverInfo, Site};
+use super::table::{Body, Mail};
+use crate::class::Side;
+use crate::dispatch::{self, Stage};
+use crate::notice::{Notice, Topic, Wants};
+use crate::raw::{AnyObject, Books, Flag, WeakObject};
+use std::fmt;
+
+/// An entry in an object's table, removed on drop.
+pub(crate) struct Subscription {
+    /// `None` once detached.
+    object: Option<WeakObject>,
+    id: Id,
+}
+
+impl Subscription {
+    #[inline]
+    pub(super) fn add(object: &AnyObject, topic: Topic, wants: Wants, site: Site, body: Body) -> Self {
+        let mut books = object.books();
+        // The thunk goes in before the swap, and both under the data lock, so no racing write goes unheard.
+        let class = object.isa().notifying();
+        match topic.key_index() {
+            Some(index) => class.install(index, None),
+            None if topic == Topic::ANY_KEY => {
+                class.key_table().iter().for_each(|key| class.install(key.index(), None))
+            }
+            None => {}
+        }
+        object.set_isa(class);
+        let is_link = matches!(body, Body::Neighbour(..) | Body::Forward(_));
+        let (id, since) = books.register(Registration { topic, wants, site, is_link });
+        send(books, Mail::Add { id, topic, wants, since, body });
+        Self { object: Some(object.downgrade()), id }
+    }
+
+    /// Adds a listener of the object's own keys.
+    #[inline]
+    pub(crate) fn new(
+        object: &AnyObject,
+        topic: Topic,
+        wants: Wants,
+        site: Site,
+        listener: Box<dyn Listener>,
+    ) -> Self {
+        Self::add(object, topic, wants, site, Body::Listener(listener))
+    }
+
+    /// Adds a listener of one stored key, which `start`s with the key's value and then settles. No write falls
+    /// between that value and the first notice.
+    #[track_caller]
+    pub(crate) fn starting(
+        object: &AnyObject,
+        key: u32,
+        wants: Wants,
+        site: Site,
+        mut listener: Box<dyn Listener>,
+    ) -> Self {
+        let key = object.isa().key_at(key);
+        let storage = key.storage().expect("only a stored key is listened to directly");
+        dispatch::deferring(|| {
+            let subscription = object.lock::<false>(key.name()).lend(|data| {
+                let values = wants.has(Wants::NEW);
+                listener.start(if values { storage.snapshot(object, data, Side::New) } else { Box::new(()) });
+                Self::new(object, Topic::key(key.index()), wants, site, listener)
+            });
+            schedule_settle(object, subscription.id, Stage::Deliver);
+            subscription
+        })
+    }
+
+    /// Adds a listener that hears other objects, or several keys, through the links that it makes from its address.
+    /// It settles once after it is built.
+    pub(crate) fn linked<L: Listener + 'static>(
+        host: &AnyObject,
+        site: Site,
+        build: impl FnOnce(Address) -> L,
+    ) -> Self {
+        dispatch::deferring(|| {
+            let subscription = Self::add(host, Topic::NONE, Wants::NOTHING, site.clone(), Body::Vacant);
+            let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
+            let listener = build(Address { host: host.downgrade(), id, site, anchored });
+            send(host.books(), Mail::Fill(id, Body::Listener(Box::new(listener))));
+            schedule_settle(host, id, Stage::Deliver);
+            subscription
+        })
+    }
+
+    /// Marks a place on `target` from which another subscription can be [ended](Self::end_with). That one's listener
+    /// should own the token, so that nothing stays on `target` after the listener has gone.
+    pub(crate) fn token(target: &AnyObject, site: Site) -> (Self, Id) {
+        let token = Self::add(target, Topic::NONE, Wants::NOTHING, site, Body::Vacant);
+        let id = token.id;
+        (token, id)
+    }
+
+    /// Ends this subscription when `target`, on which `token` was made, is dropped.
+    pub(crate) fn end_with(&self, target: &AnyObject, token: Id) {
+        struct Keeper(#[expect(dead_code, reason = "kept to be dropped")] Subscription);
+
+        impl Listener for Keeper {
+            fn hear(&mut self, _: &super::Cx<'_>, _: &Notice<'_>) {}
+        }
+
+        let twin = Self { object: self.object.clone(), id: self.id };
+        send(target.books(), Mail::Fill(token, Body::Listener(Box::new(Keeper(twin)))));
+    }
+
+    /// The address of the object, which stays unique while this exists.
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        self.object.as_ref().map_or(0, WeakObject::address)
+    }
+}
+
+impl Drop for Subscription {
+    #[inline]
+    fn drop(&mut self) {
+        let Some(weak) = self.object.take() else { return };
+        if let Some(object) = weak.upgrade() {
+            remove(&object, self.id);
+        } else if let Some(owner) = weak.owner().filter(|owner| !owner.is_current()) {
+            owner.drop_there(Self { object: Some(weak), id: self.id });
+        }
+    }
+}
+
+pub(super) fn remove(object: &AnyObject, id: Id) {
+    let mut books = object.books();
+    if books.unregister(id) {
+        books.restore_isa(object);
+        send(books, Mail::Remove(id));
+    }
+}
+
+/// Changes the table now if the turn is free, and otherwise before its holder's next call.
+#[inline(always)]
+fn send(mut books: Books<'_, '_>, mail: Mail) {
+    let turn = books.take_turn().or_else(|| {
+        // With the flag up, the holder cannot let go without the books. But it may have done so just now.
+        books.raise(Flag::Mail);
+        books.take_turn().inspect(|_| books.lower(Flag::Mail))
+    });
+    let Some(mut turn) = turn else { return books.mail.push(mail) };
+    let displaced = turn.apply(mail);
+    books.return_turn(turn);
+    drop(books);
+    drop(displaced);
+}
+
+pub(crate) fn observers(object: &AnyObject) -> Vec<ObserverInfo> {
+    object.existing_info().map_or_else(Vec::new, |_| object.books().describe(object))
+}
+
+/// A registered observer. Dropping it removes the observer.
+///
+/// It does not keep the object alive, and is inert once the object has gone. After the drop, only a call that
+/// another thread has already begun may still run. It can be sent anywhere; that of a local observer, dropped on
+/// another thread, takes effect when the observer's own thread calls [`run_pending`](crate::run_pending).
+#[must_use = "dropping an `Observation` removes the observer; call `detach` to keep it for the object's life"]
+pub struct Observation(pub(crate) Subscription);
+
+impl Observation {
+    /// Keeps the observer until its object is dropped, or until it stops itself.
+    pub fn detach(mut self) {
+        self.0.object = None;
+    }
+
+    /// Whether the observer is still registered, as far as this thread can tell.
+    pub fn is_active(&self) -> bool {
+        let object = self.0.object.as_ref().and_then(WeakObject::upgrade);
+        object.is_some_and(|object| object.books().is_live(self.0.id))
+    }
+}
+
+impl fmt::Debug for Observation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Observation").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,56 @@
+//! Showing a collection's changes as edits.
+
+use crate::dispatch::guarded;
+use crate::edit::Collection;
+use crate::notice::{Cut, Edited, Head, Notice, Payload, Phase, Replaced, Topic, Wants};
+use crate::observe::{Cx, Listener};
+use std::marker::PhantomData;
+
+/// Calls back with each edit of a `C`. Anything else that changes it becomes a reset.
+pub(crate) struct EditListener<C, F> {
+    callback: F,
+    initial: Option<Box<dyn Payload>>,
+    collection: PhantomData<C>,
+}
+
+impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> EditListener<C, F> {
+    pub(crate) fn new(callback: F) -> (Box<Self>, Wants) {
+        (
+            Box::new(Self { callback, initial: None, collection: PhantomData }),
+            Wants::CHANGES | Wants::NEW | Wants::SILENT,
+        )
+    }
+
+    #[inline]
+    fn show(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        if let Some(Edited(edit)) = notice.get::<Edited<C>>() {
+            (self.callback)(cx, edit);
+        } else if let Some(replaced) = notice.get::<Replaced<C>>() {
+            (self.callback)(cx, &C::reset(replaced.new.as_ref()));
+        } else if notice.get::<Cut>().is_some() {
+            (self.callback)(cx, &C::reset(None));
+        }
+    }
+}
+
+impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> Listener for EditListener<C, F> {
+    fn start(&mut self, value: Box<dyn Payload>) {
+        self.initial = Some(value);
+    }
+
+    fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        if self.initial.is_some() {
+            guarded(|| self.settle(cx));
+            if !cx.is_live() {
+                return;
+            }
+        }
+        self.show(cx, notice);
+    }
+
+    fn settle(&mut self, cx: &Cx<'_>) {
+        if let Some(value) = self.initial.take() {
+            self.show(cx, &Notice::new(Head::new(Topic::NONE, 0, Phase::Final), &*value));
+        }
+    }
+}

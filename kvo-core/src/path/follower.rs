@@ -1,0 +1,230 @@
+//! Observing the end of a path, wherever it is now.
+//!
+//! The way to the end is an evaluation under tracking, repeated when anything that it read changes. A stored key at
+//! the end forwards its own changes, so they arrive one by one and edits stay edits.
+
+use super::Request;
+use crate::class::Side;
+use crate::dispatch::{Stage, guarded};
+use crate::notice::{Cut, Head, Notice, Payload, Phase, Record, Replaced, Topic, Wants};
+use crate::observe::{Cx, Listener, Subscription};
+use crate::raw::{AnyObject, WeakObject};
+use crate::tracking::Dependencies;
+use std::mem;
+
+/// Where a path ends at present.
+pub(crate) enum End<V> {
+    /// At a stored key of an object.
+    Key(AnyObject, u32),
+    /// In a value computed on the spot.
+    Value(V),
+    /// Nowhere: a link is empty.
+    Cut,
+}
+
+/// The tag of the keys on the way.
+const WAY: u32 = 0;
+/// The tag of the root's death, for a follower that lives in an anchor.
+const ROOT: u32 = 1;
+/// Each leaf in turn takes a tag from this range, so that late notices from a replaced one are recognised.
+const LEAVES: std::ops::Range<u32> = 2..Cx::UNTAGGED;
+
+/// Why the way has to be walked again, in rising order of urgency.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Dirt {
+    #[default]
+    Clean,
+    Silent,
+    Changed,
+    /// Notices were lost, so even an end that has not moved must be read.
+    Missed,
+}
+
+struct Follower<F> {
+    resolve: F,
+    way: Dependencies,
+    leaf: Option<(Subscription, u32)>,
+    leaf_tag: u32,
+    /// The leaf's notices that wait to see whether the same batch moves the end.
+    waiting: Vec<Record>,
+    dirt: Dirt,
+    /// A prior notice has gone out, and its change has not.
+    announced: bool,
+    quiet: bool,
+    sink: Box<dyn Listener>,
+    wants: Wants,
+    /// The root, if the host is an anchor, and the link that reports its death.
+    root: Option<(WeakObject, Subscription)>,
+}
+
+/// Has `request`'s listener hear the changes of whatever `resolve` leads to from `root`.
+///
+/// A `quiet` path says nothing when its way changes but its end stays at the same key. One that `may_be_void`
+/// cannot tell in advance that it will change, so its listener gets no early prior notices for the way.
+pub(crate) fn follow<L, V, F>(
+    root: &AnyObject,
+    request: Request<L>,
+    quiet: bool,
+    may_be_void: bool,
+    resolve: F,
+) -> Subscription
+where
+    V: 'static,
+    F: FnMut(&AnyObject) -> End<V> + 'static,
+{
+    let Request { listener: sink, wants, starts, local, site, .. } = request;
+    let anchor = (local && !root.is_local()).then(|| AnyObject::anchor(true));
+    Subscription::linked(anchor.as_ref().unwrap_or(root), site, |address| {
+        let anchored = anchor
+            .as_ref()
+            .map(|_| (root.downgrade(), address.link(root, Topic::DEALLOC, Wants::CHANGES, ROOT)));
+        let prior = Wants::PRIOR.when(wants.has(Wants::PRIOR) && !quiet && !may_be_void);
+        let mut follower = Follower {
+            resolve,
+            way: Dependencies::new(address, Wants::SILENT | prior, WAY),
+            leaf: None,
+            leaf_tag: LEAVES.start,
+            waiting: Vec::new(),
+            dirt: Dirt::Clean,
+            announced: false,
+            quiet,
+            sink,
+            wants,
+            root: anchored,
+        };
+        let value: Box<dyn Payload> = match follower.walk(root) {
+            End::Key(object, key) => follower.move_to(&object, key, starts),
+            End::Value(value) => Box::new(computed(value)),
+            End::Cut => Box::new(Cut),
+        };
+        if starts {
+            follower.sink.start(value);
+        }
+        follower
+    })
+}
+
+fn computed<V>(value: V) -> Replaced<V> {
+    Replaced { old: None, new: Some(value), copy: None, same: None }
+}
+
+impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
+    #[inline]
+    fn walk(&mut self, root: &AnyObject) -> End<V> {
+        self.way.track(|| (self.resolve)(root))
+    }
+
+    /// Subscribes to a new leaf, and reads it with no write in between.
+    fn move_to(&mut self, object: &AnyObject, index: u32, read: bool) -> Box<dyn Payload> {
+        let (key, tag) = (object.isa().key_at(index), self.next_leaf_tag());
+        let (link, value) = object.lock::<false>(key.name()).lend(|data| {
+            let storage = key.storage().filter(|_| read && self.wants.has(Wants::NEW));
+            let value = storage
+                .map_or_else(|| Box::new(()) as _, |storage| storage.snapshot(object, data, Side::New));
+            (self.way.listener().link(object, Topic::key(index), self.wants, tag), value)
+        });
+        self.leaf = Some((link, index));
+        value
+    }
+
+    fn next_leaf_tag(&mut self) -> u32 {
+        self.leaf_tag = Some(self.leaf_tag + 1).filter(|tag| LEAVES.contains(tag)).unwrap_or(LEAVES.start);
+        self.leaf_tag
+    }
+
+    /// Walks the way again, and reports the value at its end unless the present leaf's notices say it all.
+    #[inline]
+    fn rewire(&mut self, cx: &Cx<'_>, dirt: Dirt) {
+        let end = self.walk(cx.subject);
+        let stays = matches!((&end, &self.leaf), (End::Key(object, key), Some((link, old))) if object.address() == link.address() && key == old);
+        if stays && (dirt == Dirt::Silent || dirt == Dirt::Changed && self.quiet) {
+            return;
+        }
+        let phase =
+            if dirt == Dirt::Silent && self.waiting.is_empty() { Phase::Silent } else { Phase::Final };
+        let head = Head::new(Topic::NONE, 0, phase);
+        self.waiting.clear();
+        if !matches!(end, End::Key(..)) && self.leaf.is_some() {
+            self.leaf = None;
+            self.next_leaf_tag();
+        }
+        match end {
+            End::Key(object, key) => {
+                let value = self.move_to(&object, key, true);
+                self.pass(cx, &Notice::new(head, &*value));
+            }
+            End::Value(value) => self.pass(cx, &Notice::new(head, &computed(value))),
+            End::Cut => self.pass(cx, &Notice::new(head, &Cut)),
+        }
+    }
+
+    #[inline]
+    fn pass(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        let phase = notice.head.phase;
+        let repeated = phase != Phase::Silent
+            && mem::replace(&mut self.announced, phase == Phase::Prior)
+            && phase == Phase::Prior;
+        if !repeated && self.wants.has(Wants(phase as u8)) {
+            self.sink.hear(cx, notice);
+        }
+    }
+
+    fn mark(&mut self, cx: &Cx<'_>, dirt: Dirt) {
+        self.dirt = self.dirt.max(dirt);
+        cx.schedule(Stage::Settle);
+    }
+
+    /// Runs `f` with the root as the subject. If the root has gone, so does the follower.
+    #[inline(always)]
+    fn at_root(&mut self, cx: &Cx<'_>, f: impl FnOnce(&mut Self, &Cx<'_>)) {
+        let Some((root, _)) = &self.root else { return f(self, cx) };
+        match root.upgrade() {
+            Some(root) => f(self, &cx.about(&root)),
+            None => cx.stop(),
+        }
+    }
+}
+
+impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
+    fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        self.at_root(cx, |this, cx| match (cx.tag, notice.head.phase) {
+            (WAY, Phase::Final) => this.mark(cx, Dirt::Changed),
+            (WAY, Phase::Silent) => this.mark(cx, Dirt::Silent),
+            (WAY, Phase::Prior) => this.pass(cx, &Notice::new(Head::new(Topic::NONE, 0, Phase::Prior), &())),
+            (tag, _) if tag != this.leaf_tag => {}
+            _ if !notice.head.batched && this.dirt == Dirt::Clean && this.waiting.is_empty() => {
+                this.pass(cx, notice)
+            }
+            // The sink makes up the prior notice for whichever change it gets in the end.
+            (_, Phase::Prior) => {}
+            (_, Phase::Silent) if notice.get::<()>().is_some() => {}
+            _ => {
+                this.waiting.push(notice.to_record());
+                cx.schedule(Stage::Settle);
+            }
+        });
+    }
+
+    fn missed(&mut self, cx: &Cx<'_>) {
+        if cx.tag == WAY {
+            self.mark(cx, Dirt::Changed);
+        } else if [self.leaf_tag, ROOT, Cx::UNTAGGED].contains(&cx.tag) {
+            self.mark(cx, Dirt::Missed);
+        }
+    }
+
+    fn settle(&mut self, cx: &Cx<'_>) {
+        self.at_root(cx, |this, cx| {
+            match mem::take(&mut this.dirt) {
+                Dirt::Clean => {}
+                dirt => this.rewire(cx, dirt),
+            }
+            if this.waiting.is_empty() {
+                return this.sink.settle(cx);
+            }
+            for record in mem::take(&mut this.waiting).iter().take_while(|_| cx.is_live()) {
+                guarded(|| this.pass(cx, &record.notice()));
+            }
+        });
+    }
+}

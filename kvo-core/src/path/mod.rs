@@ -1,0 +1,100 @@
+//! Typed key paths, and observing them.
+
+mod edits;
+mod follower;
+mod link;
+mod presenter;
+mod route;
+
+pub(crate) use edits::EditListener;
+pub(crate) use follower::{End, follow};
+pub use link::{Link, Reach, Sure};
+pub(crate) use presenter::present;
+pub use route::{Path, Step};
+
+use crate::Error;
+use crate::key::Setter;
+use crate::model::Reference;
+use crate::notice::{SameFn, Wants};
+use crate::observe::{Listener, Site, Subscription};
+use crate::raw::AnyObject;
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// A checked path from an object to a value, made by [`key_path!`](crate::key_path).
+///
+/// Name it in your own functions as `impl KeyPath<Root = PersonRef, Value = String>`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a key path",
+    note = "write `key_path!(Person.name)`"
+)]
+pub trait KeyPath: sealed::Sealed + Copy + Send + Sync + 'static {
+    /// The handle that it starts from.
+    type Root: Reference;
+    /// The type of its last key.
+    type Leaf: 'static;
+    /// What reading it gives: the leaf, in an `Option` if the path can be cut.
+    type Value: 'static;
+    #[doc(hidden)]
+    type Reach: Reach<Self::Leaf, Value = Self::Value>;
+
+    /// The path as written, without the struct's name: `address.city`.
+    fn as_str(&self) -> &'static str;
+
+    #[doc(hidden)]
+    fn traits(&self) -> Traits<Self::Leaf>;
+
+    /// Reads the leaf, as a dependency of whatever is being tracked.
+    #[doc(hidden)]
+    fn read(&self, root: &Self::Root, copy: impl FnOnce(&Self::Leaf) -> Self::Leaf) -> Option<Self::Leaf>;
+
+    /// Has the listener hear the leaf's changes, as `Replaced<Leaf>`, `Edited<Leaf>` or `Cut`.
+    #[doc(hidden)]
+    #[expect(private_interfaces, reason = "only the crate can call it")]
+    fn attach(&self, root: &Self::Root, request: Request<Self::Leaf>) -> Subscription;
+}
+
+/// A path that ends at one key of one object: any but an aggregate.
+pub trait KeyedPath: KeyPath {
+    /// The object at the end, and the index of the key.
+    #[doc(hidden)]
+    fn locate(&self, root: &Self::Root) -> Option<(AnyObject, u32)>;
+}
+
+/// A path that can be written.
+pub trait WritablePath: KeyedPath {
+    #[doc(hidden)]
+    fn write(&self, root: &Self::Root, value: Self::Leaf) -> Result<(), Error>;
+}
+
+/// A path that is one writable field of its root.
+#[diagnostic::on_unimplemented(
+    message = "a hook needs one writable field of the object itself, as in `key_path!(Person.age)`"
+)]
+pub trait FieldPath: WritablePath {
+    #[doc(hidden)]
+    fn index(&self) -> u32;
+}
+
+/// What an observer has to know about a path's leaf.
+pub struct Traits<V: 'static> {
+    pub(crate) setter: &'static Setter<V>,
+    pub(crate) same: Option<SameFn<V>>,
+    pub(crate) is_collection: bool,
+    /// Its notices may lack an old value, so whoever wants one must remember it.
+    pub(crate) is_derived: bool,
+}
+
+/// A listener, and what it needs.
+pub(crate) struct Request<V: 'static> {
+    pub(crate) listener: Box<dyn Listener>,
+    pub(crate) wants: Wants,
+    /// It is to `start` with the current value, and then settle.
+    pub(crate) starts: bool,
+    /// It must run on this thread, whatever kind the root is.
+    pub(crate) local: bool,
+    pub(crate) setter: &'static Setter<V>,
+    pub(crate) site: Site,
+}

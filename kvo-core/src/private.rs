@@ -1,0 +1,57 @@
+//! What generated code calls. Not public API.
+
+pub use crate::class::{ClassCell, Description};
+pub use crate::key::{Computed, Fallback, Field, IntoResult, Ops, Probe, ReadOnly, same};
+pub use crate::model::Data;
+pub use crate::path::Step;
+pub use crate::raw::Ref;
+pub use crate::{__ops as ops, __path_end as path_end};
+pub use kvo_derive::key_path;
+pub use std::option::Option;
+pub use std::result::Result;
+
+use crate::Error;
+use crate::class::Class;
+use crate::key::{Reason, transaction};
+use crate::model::{Observable, Reference};
+
+/// Makes an object without running validators.
+#[inline]
+pub fn new<T: Observable>(value: T) -> T::Handle {
+    Reference::wrap(Ref::new(Class::of::<T>(), value))
+}
+
+/// Makes an object if its validators accept it.
+pub fn try_new<T: Observable>(value: T) -> Result<T::Handle, Error> {
+    transaction::validate(Class::of::<T>(), &value).map(|()| new(value))
+}
+
+/// Makes an object, and panics if a validator refuses it.
+#[track_caller]
+pub fn new_checked<T: Observable>(value: T) -> T::Handle {
+    match try_new(value) {
+        Ok(handle) => handle,
+        Err(error) => panic!("{error}; `try_new` returns this as an error"),
+    }
+}
+
+/// Calls a validator, and boxes its error.
+pub fn validate<T, V, E: Into<Reason>>(
+    data: &T,
+    value: &V,
+    validator: impl Fn(&T, &V) -> Result<(), E>,
+) -> Result<(), Reason> {
+    validator(data, value).map_err(Into::into)
+}
+
+/// Finishes a path with what can be learnt about its leaf where the path is written.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __path_end {
+    ($path:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::Fallback as _;
+        let path = $path;
+        path.probed(path.probe().setter(), path.probe().is_collection())
+    }};
+}

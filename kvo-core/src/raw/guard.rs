@@ -1,0 +1,188 @@
+//! Borrowing an object's struct under its data lock.
+
+use super::AnyObject;
+use super::lock::{Conflict, Lock};
+use crate::deadlock::Mode;
+use crate::model::Data;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+#[cold]
+#[track_caller]
+pub(super) fn refuse(conflict: Conflict, object: &AnyObject, mode: Mode, key: &str) -> ! {
+    let class = object.isa().nominal().name();
+    let place = if key.is_empty() { class.into() } else { format!("{class}.{key}") };
+    match (conflict, mode) {
+        (Conflict::Borrowed, Mode::Read) => {
+            panic!("cannot read `{place}` inside a closure that is mutating the same object")
+        }
+        (Conflict::Borrowed, Mode::Write) => {
+            panic!("cannot write `{place}` inside a closure that borrows the same object")
+        }
+        (Conflict::Cycle, _) => panic!(
+            "deadlock avoided: `{place}` is borrowed by a thread that is waiting for an object borrowed here \
+             (a lock cycle); copy what you need out of one object before borrowing the other"
+        ),
+    }
+}
+
+/// The data lock, held for writing if `WRITE`. Not `Send`.
+pub(super) struct Held<'a, const WRITE: bool> {
+    pub(super) object: &'a AnyObject,
+    pub(super) local: bool,
+    thread: PhantomData<*const ()>,
+}
+
+impl<'a, const WRITE: bool> Held<'a, WRITE> {
+    const MODE: Mode = if WRITE { Mode::Write } else { Mode::Read };
+
+    /// `key` is for the panic message, and may be empty.
+    ///
+    /// # Safety
+    ///
+    /// `local` must be what `Header::enter` would return.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) unsafe fn acquire(object: &'a AnyObject, local: bool, key: &str) -> Self {
+        if let Err(conflict) = object.header().lock.acquire(local, Self::MODE) {
+            refuse(conflict, object, Self::MODE, key);
+        }
+        Self { object, local, thread: PhantomData }
+    }
+
+    /// For a thread-safe object only.
+    #[inline]
+    pub(super) fn try_acquire(object: &'a AnyObject) -> Option<Self> {
+        let acquired = !object.is_local() && object.header().lock.try_acquire(false, Self::MODE);
+        acquired.then(|| Self { object, local: false, thread: PhantomData })
+    }
+
+    #[inline(always)]
+    fn holding<R>(&self, f: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` holds the lock, and is borrowed until `f` returns.
+        unsafe { self.object.header().lock.holding(self.local, Self::MODE, f) }
+    }
+}
+
+impl<const WRITE: bool> Drop for Held<'_, WRITE> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: acquired when `self` was made, on this thread.
+        unsafe { self.object.header().lock.release(self.local, Self::MODE) }
+    }
+}
+
+/// An object's struct, or part of it, borrowed under the data lock.
+///
+/// Code of the user's, `Clone` and `Drop` included, must run inside `lend`. Elsewhere a use of the same object
+/// would hang rather than panic, and a write to another would deliver under this lock.
+pub(crate) struct Guard<'a, T: ?Sized, const WRITE: bool> {
+    pub(super) held: Held<'a, WRITE>,
+    data: NonNull<T>,
+    borrow: PhantomData<&'a mut T>,
+}
+
+pub(crate) type Reading<'a, T> = Guard<'a, T, false>;
+pub(crate) type Writing<'a, T> = Guard<'a, T, true>;
+
+impl<'a, T: ?Sized, const WRITE: bool> Guard<'a, T, WRITE> {
+    /// # Safety
+    ///
+    /// `data` must point to a `T` that the held lock protects.
+    #[inline(always)]
+    pub(super) unsafe fn new(held: Held<'a, WRITE>, data: NonNull<T>) -> Self {
+        Self { held, data, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn object(&self) -> &'a AnyObject {
+        self.held.object
+    }
+
+    #[inline(always)]
+    pub(crate) fn lend<R>(&self, f: impl FnOnce(&T) -> R) -> R {
+        self.held.holding(|| f(self))
+    }
+}
+
+impl<'a, T: ?Sized> Writing<'a, T> {
+    #[inline(always)]
+    pub(crate) fn map<U: ?Sized>(mut self, part: impl FnOnce(&mut T) -> &mut U) -> Writing<'a, U> {
+        let data = NonNull::from(part(&mut self));
+        Guard { held: self.held, data, borrow: PhantomData }
+    }
+
+    /// Widens the borrow to the object's whole struct.
+    #[inline]
+    pub(crate) fn whole(self) -> Writing<'a, dyn Data> {
+        Guard { data: self.held.object.data(), held: self.held, borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lend_mut<R>(&mut self, f: impl FnOnce(&mut T) -> R) -> R {
+        // SAFETY: as in `deref_mut`.
+        let data = unsafe { self.data.as_mut() };
+        self.held.holding(|| f(data))
+    }
+}
+
+impl<T: ?Sized, const WRITE: bool> Deref for Guard<'_, T, WRITE> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: the lock is held.
+        unsafe { self.data.as_ref() }
+    }
+}
+
+impl<T: ?Sized> DerefMut for Writing<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: the lock is held for writing, and `self` is borrowed uniquely.
+        unsafe { self.data.as_mut() }
+    }
+}
+
+impl AnyObject {
+    /// Locks the whole struct. `key` is for the panic message, and may be empty.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn lock<const WRITE: bool>(&self, key: &str) -> Guard<'_, dyn Data, WRITE> {
+        // SAFETY: `local` comes from `enter`, and the data is this object's.
+        unsafe { Guard::new(Held::acquire(self, self.header().enter(), key), self.data()) }
+    }
+}
+
+/// A re-entrant lock that guards no data, with the data lock's detection of cycles.
+pub(crate) struct Gate(Lock);
+
+impl Gate {
+    pub(crate) fn new() -> Self {
+        Self(Lock::new())
+    }
+
+    /// Runs `f` with the gate shut to other threads, and deliveries paused.
+    #[track_caller]
+    pub(crate) fn shut<R>(&self, object: &AnyObject, f: impl FnOnce() -> R) -> R {
+        struct Open<'a>(&'a Lock);
+
+        impl Drop for Open<'_> {
+            fn drop(&mut self) {
+                // SAFETY: made only after acquiring the lock.
+                unsafe { self.0.release(false, Mode::Write) }
+            }
+        }
+
+        if self.0.is_written_here() {
+            return f();
+        }
+        if let Err(conflict) = self.0.acquire(false, Mode::Write) {
+            refuse(conflict, object, Mode::Write, "");
+        }
+        let _open = Open(&self.0);
+        // SAFETY: held until `_open` is dropped.
+        unsafe { self.0.holding(false, Mode::Write, f) }
+    }
+}

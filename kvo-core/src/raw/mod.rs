@@ -1,0 +1,29 @@
+//! All of the crate's `unsafe` code, behind safe types.
+//!
+//! These modules rely on one rule that the rest of the crate keeps: **what is stored in the [`Info`] of a
+//! thread-safe object is safe to use from any thread.** Listeners, hooks and changes are stored there with their
+//! types erased. Every public way of supplying a closure or a value for it therefore demands [`SendIf`] or
+//! [`SyncIf`], or asks [`is_send`].
+//!
+//! [`Info`]: crate::observe::Info
+#![allow(unsafe_code)]
+
+mod books;
+mod confined;
+mod guard;
+mod kind;
+mod lock;
+mod object;
+mod tagged;
+mod teardown;
+mod typed;
+
+pub(crate) use books::{Books, Desk, Flag, Turn};
+pub(crate) use confined::{Confined, Crossing, is_send};
+pub(crate) use guard::{Gate, Guard, Writing};
+pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
+pub use object::AnyObject;
+pub(crate) use object::{Shape, WeakObject};
+pub(crate) use tagged::Tagged;
+pub use typed::Ref;
+pub(crate) use typed::{Lent, View};

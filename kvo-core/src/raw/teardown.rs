@@ -1,0 +1,97 @@
+//! Dropping objects in bounded stack, however long the chain that they form.
+
+use super::object::{WeakObject, data_of};
+use crate::sync::{Ordering, thread_local};
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::ptr;
+
+/// Objects this deep in other objects' drops wait for the outermost one.
+const MAX_DEPTH: u32 = 16;
+
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// Empty between teardowns, so it needs no destructor and works while the thread ends.
+    static WAITING: Cell<ManuallyDrop<Vec<WeakObject>>> = const { Cell::new(ManuallyDrop::new(Vec::new())) };
+    static ANY_WAITING: Cell<bool> = const { Cell::new(false) };
+}
+
+fn with_waiting<R>(f: impl FnOnce(&mut Vec<WeakObject>) -> R) -> R {
+    let mut waiting = ManuallyDrop::into_inner(WAITING.with(Cell::take));
+    let result = f(&mut waiting);
+    ANY_WAITING.with(|any| any.set(!waiting.is_empty()));
+    if !waiting.is_empty() {
+        WAITING.with(|slot| slot.set(ManuallyDrop::new(waiting)));
+    }
+    result
+}
+
+/// One level of nested drops. The outermost finishes the waiting objects, also when a drop panics.
+struct Level(u32);
+
+impl Level {
+    #[inline]
+    fn enter(depth: u32) -> Self {
+        DEPTH.with(|current| current.set(depth + 1));
+        Self(depth)
+    }
+
+    #[cold]
+    fn finish_waiting() {
+        let level = Self::enter(0);
+        while let Some(object) = with_waiting(Vec::pop) {
+            // SAFETY: `destroy` put it there in place of doing this.
+            unsafe { drop_contents(object) }
+        }
+        drop(level);
+    }
+}
+
+impl Drop for Level {
+    #[inline]
+    fn drop(&mut self) {
+        DEPTH.with(|current| current.set(self.0));
+        if self.0 == 0 && ANY_WAITING.with(Cell::get) {
+            Self::finish_waiting();
+        }
+    }
+}
+
+/// # Safety
+///
+/// To be called once, on the thread that took the object's strong count to zero.
+pub(super) unsafe fn destroy(object: WeakObject) {
+    let depth = DEPTH.with(Cell::get);
+    if depth >= MAX_DEPTH {
+        return with_waiting(|waiting| waiting.push(object));
+    }
+    let _level = Level::enter(depth);
+    // SAFETY: passed on from the caller.
+    unsafe { drop_contents(object) }
+}
+
+/// # Safety
+///
+/// As for [`destroy`].
+#[inline]
+unsafe fn drop_contents(object: WeakObject) {
+    /// Drops the struct, also if `dealloc` panics.
+    struct Contents<'a>(&'a WeakObject);
+
+    impl Drop for Contents<'_> {
+        #[inline]
+        fn drop(&mut self) {
+            // SAFETY: with no strong pointer left, nothing borrows the struct or will use it again.
+            unsafe { ptr::drop_in_place(data_of(self.0.0).as_ptr()) }
+        }
+    }
+
+    let contents = Contents(&object);
+    let info = object.header().info.load(Ordering::Acquire);
+    if !info.is_null() {
+        let mut contents = Some(contents);
+        // SAFETY: it is a box, and only strong pointers follow this field.
+        let info = unsafe { Box::from_raw(info) };
+        object.header().isa().dealloc()(info, &mut || drop(contents.take()));
+    }
+}

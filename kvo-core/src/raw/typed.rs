@@ -1,0 +1,161 @@
+//! Typed pointers to objects, which skip the checks that their type has already made.
+
+use super::guard::{Guard, Held, Reading, Writing};
+use super::{AnyObject, Kind, SyncIf};
+use crate::class::Class;
+use crate::model::{self, Data, Observable, Reference};
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::mem::{self, ManuallyDrop};
+use std::ptr::{self, NonNull};
+
+/// What a generated handle wraps: a strong pointer to an object of kind `K` whose top-most struct is `R`.
+///
+/// Invariants: the object is local exactly if `K` is, and then this thread is its owner, because `Local` makes
+/// the type neither `Send` nor `Sync`. Unless the object inherits, its struct is an `R`.
+#[repr(transparent)]
+pub struct Ref<R, K: Kind> {
+    object: ManuallyDrop<AnyObject>,
+    types: PhantomData<(fn(R) -> R, K)>,
+}
+
+impl<R: 'static, K: Kind> Ref<R, K> {
+    #[inline]
+    pub(crate) fn new<T: Data + SyncIf<K>>(class: &'static Class, data: T) -> Self {
+        let inherits = TypeId::of::<T>() != TypeId::of::<R>();
+        // SAFETY: `SyncIf` promises `Send + Sync` unless `K` is local.
+        let object = unsafe { AnyObject::allocate(class, data, K::LOCAL, inherits) };
+        Self { object: ManuallyDrop::new(object), types: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn from_object(object: AnyObject) -> Option<Self> {
+        let fits = object.inherits() || object.isa().shape().type_id == TypeId::of::<R>();
+        (fits && object.is_local() == K::LOCAL && object.is_reachable())
+            .then(|| Self { object: ManuallyDrop::new(object), types: PhantomData })
+    }
+
+    #[inline(always)]
+    pub(crate) fn object(&self) -> &AnyObject {
+        &self.object
+    }
+}
+
+impl<R, K: Kind> Clone for Ref<R, K> {
+    #[inline]
+    fn clone(&self) -> Self {
+        // SAFETY: by the type's invariant.
+        Self { object: ManuallyDrop::new(unsafe { self.object.retain(K::LOCAL) }), types: PhantomData }
+    }
+}
+
+impl<R, K: Kind> Drop for Ref<R, K> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: by the type's invariant; the field is never dropped.
+        unsafe { self.object.release(K::LOCAL) }
+    }
+}
+
+/// An object that this thread may use, seen as a `T`. Locking it panics if it has no such part.
+pub(crate) struct View<'a, T> {
+    object: &'a AnyObject,
+    /// The struct is a `T` and nothing more.
+    exact: bool,
+    /// Not `Send`, and invariant.
+    types: PhantomData<*mut T>,
+}
+
+impl<T> Clone for View<'_, T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for View<'_, T> {}
+
+impl<'a, T: Observable> View<'a, T> {
+    #[inline(always)]
+    pub(crate) fn of(handle: &'a T::Handle) -> Self {
+        let raw: &Ref<T::Root, T::Kind> = Reference::raw(handle);
+        let exact = match TypeId::of::<T>() == TypeId::of::<T::Root>() {
+            true => !raw.object.inherits(),
+            false => raw.object.isa().shape().type_id == TypeId::of::<T>(),
+        };
+        Self { object: &raw.object, exact, types: PhantomData }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn of_any(object: &'a AnyObject) -> Self {
+        assert!(object.header().enter() == T::Kind::LOCAL);
+        Self { object, exact: object.isa().shape().type_id == TypeId::of::<T>(), types: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn object(self) -> &'a AnyObject {
+        self.object
+    }
+
+    /// `key` is for the panic message, and may be empty.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn read(self, key: &str) -> Reading<'a, T> {
+        // SAFETY: the lock is held, so the struct can be borrowed.
+        self.lock(key, |data| NonNull::from(model::part::<T>(unsafe { data.as_ref() })))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn write(self, key: &str) -> Writing<'a, T> {
+        // SAFETY: the lock is held for writing, so the struct can be borrowed uniquely.
+        self.lock(key, |mut data| NonNull::from(model::part_mut::<T>(unsafe { data.as_mut() })))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn lock<const WRITE: bool>(
+        self,
+        key: &str,
+        part: fn(NonNull<dyn Data>) -> NonNull<T>,
+    ) -> Guard<'a, T, WRITE> {
+        #[cold]
+        fn locate<T>(object: &AnyObject, part: fn(NonNull<dyn Data>) -> NonNull<T>) -> NonNull<T> {
+            part(object.data())
+        }
+        // SAFETY: both constructors establish the kind and the thread. An exact object's struct is a `T`.
+        unsafe {
+            let held = Held::acquire(self.object, T::Kind::LOCAL, key);
+            let exact = NonNull::new_unchecked(self.object.data_as::<T>());
+            Guard::new(held, if self.exact { exact } else { locate(self.object, part) })
+        }
+    }
+}
+
+/// Lets a listener see its object as a `&H` without owning a count.
+pub(crate) struct Lent<H> {
+    address: usize,
+    handle: PhantomData<*mut H>,
+}
+
+impl<H: Reference> Lent<H> {
+    /// Checks that a handle is nothing but its pointer, as every derived one is.
+    #[inline]
+    pub(crate) fn new(handle: &H) -> Self {
+        let raw = H::raw(handle);
+        let transparent = mem::size_of::<H>() == mem::size_of::<AnyObject>() && ptr::addr_eq(handle, raw);
+        assert!(transparent, "a handle must wrap its pointer and nothing else");
+        Self { address: raw.object.address(), handle: PhantomData }
+    }
+
+    /// The `Lent` must not have outlived every pointer to the object that it was made for.
+    #[inline(always)]
+    pub(crate) fn get<'a>(&self, object: &'a AnyObject) -> &'a H {
+        assert!(object.address() == self.address);
+        // SAFETY: these bytes were seen to be a valid `H`. It lends its `Ref` out for as long as it is borrowed,
+        // so it cannot move or drop that through `&self`. `H` is `Sync` unless it is local, and then `self`,
+        // which is stored in a local object, has not left the thread.
+        unsafe { &*ptr::from_ref(object).cast::<H>() }
+    }
+}

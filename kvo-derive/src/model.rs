@@ -1,0 +1,157 @@
+//! The struct as the rest of the derive sees it.
+
+use crate::attr::{Computed, FieldOptions, StructOptions};
+use crate::validate::Errors;
+use quote::{ToTokens, format_ident};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Data, DeriveInput, Expr, Fields, Generics, Ident, Path, Type, Visibility, parse_quote};
+
+pub struct Model {
+    pub vis: Visibility,
+    pub name: Ident,
+    /// The struct with its arguments.
+    pub ty: Type,
+    pub generics: Generics,
+    pub handle: Ident,
+    pub krate: Path,
+    pub local: bool,
+    pub superclass: Option<(Ident, Type)>,
+    /// Only those that are keys.
+    pub fields: Vec<Field>,
+    pub computed: Vec<Computed>,
+    pub overrides: Vec<(Ident, Expr)>,
+}
+
+pub struct Field {
+    pub vis: Visibility,
+    pub member: Ident,
+    /// The name of the key and of its getter.
+    pub key: Ident,
+    pub ty: Type,
+    pub docs: Vec<Attribute>,
+    pub options: FieldOptions,
+}
+
+impl Model {
+    pub fn new(input: DeriveInput, errors: &mut Errors) -> Self {
+        let DeriveInput { attrs, vis, ident: name, mut generics, data } = input;
+        let options = StructOptions::parse(&attrs, errors);
+        let arguments = generics.split_for_impl().1;
+        let mut resolver = ResolveSelf(parse_quote!(#name #arguments));
+        resolver.visit_generics_mut(&mut generics);
+        let mut model = Self {
+            handle: options.handle.unwrap_or_else(|| format_ident!("{}Ref", name)),
+            krate: options.krate.unwrap_or_else(|| parse_quote!(::kvo_core)),
+            local: options.local.is_some(),
+            ty: resolver.0.clone(),
+            superclass: None,
+            fields: Vec::new(),
+            computed: options.computed,
+            overrides: options.overrides,
+            vis,
+            name,
+            generics,
+        };
+        model.computed.iter_mut().for_each(|key| resolver.visit_type_mut(&mut key.ty));
+        for mut field in named_fields(data, errors) {
+            resolver.visit_type_mut(&mut field.ty);
+            model.add(field, errors);
+        }
+        model
+    }
+
+    fn add(&mut self, field: syn::Field, errors: &mut Errors) {
+        let options = FieldOptions::parse(&field.attrs, errors);
+        let Some(member) = field.ident else { return };
+        if let Some(alone) = options.given.iter().find(|name| *name == "skip" || *name == "superclass") {
+            for other in options.given.iter().filter(|other| *other != alone) {
+                errors.add(
+                    other,
+                    format!(
+                        "`{other}` cannot go with `{alone}`, because this field is not a key; remove one"
+                    ),
+                );
+            }
+        }
+        if options.superclass.is_some() && self.superclass.is_some() {
+            errors
+                .add(&member, "a class has one superclass; make this an ordinary field that holds a handle");
+        } else if options.superclass.is_some() {
+            self.superclass = Some((member, field.ty));
+        } else if options.skip.is_none() {
+            let docs = field.attrs.into_iter().filter(|attr| attr.path().is_ident("doc")).collect();
+            let key = options.rename.clone().unwrap_or_else(|| member.clone());
+            self.fields.push(Field { vis: field.vis, member, key, ty: field.ty, docs, options });
+        }
+    }
+
+    /// Who may read a field.
+    pub fn getter_vis<'a>(&'a self, field: &'a Field) -> &'a Visibility {
+        if field.options.read_only.is_some() { &self.vis } else { &field.vis }
+    }
+
+    /// Whether a field is as visible as the struct, so that strings may reach it.
+    pub fn exposes(&self, field: &Field) -> bool {
+        let (of_struct, of_field) = (reach(&self.vis), reach(self.getter_vis(field)));
+        of_struct == of_field
+            || of_struct == "self"
+            || of_field == "pub"
+            || of_field == "crate" && of_struct != "pub"
+    }
+}
+
+/// `pub`, or the path of the module that something is restricted to.
+pub fn reach(vis: &Visibility) -> String {
+    match vis {
+        Visibility::Public(_) => "pub".into(),
+        Visibility::Restricted(restricted) => restricted.path.to_token_stream().to_string(),
+        Visibility::Inherited => "self".into(),
+    }
+}
+
+impl Field {
+    /// The getter, `with_*`, `set_*`, `update_*` and `*_mut`.
+    pub fn accessors(&self) -> [Ident; 5] {
+        let key = &self.key;
+        let named =
+            |prefix: &str, suffix: &str| format_ident!("{prefix}{}{suffix}", key.unraw(), span = key.span());
+        [key.clone(), named("with_", ""), named("set_", ""), named("update_", ""), named("", "_mut")]
+    }
+}
+
+fn named_fields(data: Data, errors: &mut Errors) -> Fields {
+    match data {
+        Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)) => {
+            errors.add(data.fields, "keys need names; write a struct with named fields");
+        }
+        Data::Struct(data) => return data.fields,
+        Data::Enum(data) => {
+            errors.add(data.enum_token, "an enum has no keys; make it a field of an observable struct")
+        }
+        Data::Union(data) => {
+            errors.add(data.union_token, "a union has no keys; make it a field of an observable struct")
+        }
+    }
+    Fields::Unit
+}
+
+/// Spells out `Self`, which would mean the handle in most of the expansion.
+struct ResolveSelf(Type);
+
+impl VisitMut for ResolveSelf {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        let this = &self.0;
+        match ty {
+            Type::Path(path) if path.qself.is_none() && path.path.is_ident("Self") => *ty = this.clone(),
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+
+    fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
+        if expr.qself.is_none() && expr.path.segments.len() > 1 && expr.path.segments[0].ident == "Self" {
+            let (this, rest) = (&self.0, expr.path.segments.iter().skip(1));
+            *expr = parse_quote!(<#this>#(::#rest)*);
+        }
+    }
+}

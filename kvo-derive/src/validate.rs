@@ -1,0 +1,79 @@
+//! The mistakes that the derive can see for itself. Each faulty part is taken out of the model.
+
+use crate::model::{Model, reach};
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use std::collections::HashMap;
+use std::fmt::Display;
+use syn::ext::IdentExt;
+use syn::{Error, Ident};
+
+#[derive(Default)]
+pub struct Errors(Vec<Error>);
+
+impl Errors {
+    pub fn push(&mut self, error: Error) {
+        self.0.push(error);
+    }
+
+    pub fn add(&mut self, culprit: impl ToTokens, message: impl Display) {
+        self.push(Error::new_spanned(culprit, message));
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        self.0.into_iter().map(Error::into_compile_error).collect()
+    }
+}
+
+pub fn check(model: &mut Model, errors: &mut Errors) {
+    for lifetime in model.generics.lifetimes() {
+        errors.add(lifetime, "an object outlives any borrow, so it cannot have a lifetime; own the data, or share it in an `Arc`");
+    }
+    if model.handle == model.name {
+        errors.add(&model.handle, "the handle needs a name of its own");
+        model.handle = quote::format_ident!("{}Ref", model.name);
+    }
+    if model.superclass.is_none() {
+        for (key, _) in model.overrides.drain(..) {
+            errors.add(key, "only an inherited setter can be overridden; for this struct's own field use `set = function`");
+        }
+    }
+    for field in &mut model.fields {
+        if reach(&field.vis) == "pub"
+            && let Some(span) = field.options.read_only.take()
+        {
+            errors.push(Error::new(
+                span,
+                "`read_only` is for a private field, and makes its getter public; remove `pub`",
+            ));
+        }
+    }
+    check_names(model, errors);
+}
+
+/// No two keys may want the same method of the handle.
+fn check_names(model: &mut Model, errors: &mut Errors) {
+    let mut taken: HashMap<String, String> =
+        ["new", "try_new"].map(|name| (name.into(), "the constructor".into())).into();
+    let mut claim = |key: &Ident, methods: &[Ident], remedy: &str| {
+        let names: Vec<_> = methods.iter().map(|method| method.unraw().to_string()).collect();
+        if let Some((name, owner)) = names.iter().find_map(|name| taken.get_key_value(name)) {
+            errors
+                .add(key, format!("this key needs the method `{name}`, which is taken by {owner}; {remedy}"));
+            return false;
+        }
+        taken.extend(names.into_iter().map(|name| (name, format!("the key `{}`", key.unraw()))));
+        true
+    };
+    model
+        .fields
+        .retain(|field| claim(&field.key, &field.accessors(), "add `#[observable(rename = another_name)]`"));
+    model.computed.retain(|key| {
+        let setter = key.writable.then(|| quote::format_ident!("set_{}", key.name));
+        claim(
+            &key.name,
+            &Vec::from_iter([key.name.clone()].into_iter().chain(setter)),
+            "give the computed key another name",
+        )
+    });
+}

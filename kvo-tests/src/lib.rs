@@ -1,0 +1,36 @@
+//! What the tests share.
+
+use std::sync::{Arc, Mutex};
+
+/// An ordered record of events. Its clones write to the same record, from any thread.
+#[derive(Debug)]
+pub struct Log<T>(Arc<Mutex<Vec<T>>>);
+
+impl<T> Log<T> {
+    /// An empty log.
+    pub fn new() -> Self {
+        Self(Arc::default())
+    }
+
+    /// Records an event.
+    pub fn push(&self, event: T) {
+        self.0.lock().unwrap().push(event);
+    }
+
+    /// The events since the last call.
+    pub fn take(&self) -> Vec<T> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
+
+impl<T> Default for Log<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Clone for Log<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
