@@ -32,6 +32,20 @@ pub enum ErrorKind {
     WrongThread,
     /// Another class already has this name.
     NameInUse(String),
+    /// The value is of another type than the one that is needed.
+    TypeMismatch {
+        /// The type that is needed.
+        expected: String,
+        /// The value that was given, cut short if it is long.
+        found: String,
+    },
+    /// The value is of the right sort, but the type cannot hold it exactly.
+    Lossy {
+        /// The type that is needed.
+        expected: String,
+        /// The value that was given, cut short if it is long.
+        found: String,
+    },
 }
 
 impl Error {
@@ -83,6 +97,8 @@ impl fmt::Display for ErrorKind {
                 write!(f, "this needs a copy of the value, and `{type_name}` is not known to be `Clone`")
             }
             Self::WrongThread => f.write_str("a local object or value can be used only on its own thread"),
+            Self::TypeMismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
+            Self::Lossy { expected, found } => write!(f, "{expected} cannot hold {found} exactly"),
             Self::NameInUse(name) => write!(f, "a class named `{name}` already exists"),
         }
     }

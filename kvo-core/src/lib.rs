@@ -36,6 +36,7 @@ mod register;
 mod sync;
 mod tracking;
 mod ui;
+mod value;
 mod weak;
 
 #[doc(hidden)]
@@ -58,12 +59,13 @@ pub use path::{FieldPath, KeyPath, KeyedPath, Link, Path, WritablePath};
 pub use raw::{AnyObject, Kind, Local, SendIf, Shared, SyncIf};
 pub use tracking::untracked;
 pub use ui::{on_pending, run_pending};
+pub use value::{Opaque, Value, ValueType};
 pub use weak::WeakRef;
 
 /// Everything that a program usually names.
 pub mod prelude {
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
-    pub use crate::{Observable, Observation, Options, WeakRef};
+    pub use crate::{Observable, Observation, Options, Value, ValueType, WeakRef};
     pub use crate::{batch, effect, key_path, on_pending, run_pending, track, untracked};
 }
 

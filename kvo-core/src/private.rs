@@ -5,6 +5,7 @@ pub use crate::key::{Computed, Fallback, Field, IntoResult, Ops, Probe, ReadOnly
 pub use crate::model::Data;
 pub use crate::path::Step;
 pub use crate::raw::Ref;
+pub use crate::value::CodecProbe;
 pub use crate::{__ops as ops, __path_end as path_end};
 pub use kvo_derive::key_path;
 pub use std::option::Option;

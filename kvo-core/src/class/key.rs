@@ -5,6 +5,7 @@ use crate::Error;
 use crate::model::Data;
 use crate::notice::Payload;
 use crate::raw::{AnyObject, Writing};
+use crate::value::Type;
 use std::any::Any;
 use std::fmt;
 
@@ -14,6 +15,8 @@ pub struct KeyInfo {
     pub(crate) setter_name: Option<String>,
     pub(crate) index: u32,
     pub(crate) type_name: &'static str,
+    /// `None` if its value cannot be copied into a [`Value`](crate::Value).
+    pub(crate) ty: Option<&'static dyn Type>,
     /// As visible as its struct. Only such keys may be shown to code that did not name them by type.
     pub(crate) exposed: bool,
     /// Neither `read_only` nor a computed key without a setter.

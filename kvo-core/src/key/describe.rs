@@ -26,13 +26,13 @@ impl Description {
             writable,
             layout: Some(FieldLayout { offset, size: size_of::<V>(), align: align_of::<V>() }),
             storage: Some(Box::new(Stored { field, ops })),
-            ..key_info(field, true)
+            ..key_info(field, ops, true)
         });
     }
 
     /// Adds a computed key.
-    pub fn computed<T: Observable, V>(&mut self, key: &'static Computed<T, V>, _ops: Ops<V>) {
-        self.keys.push(key_info(key, key.set.is_some()));
+    pub fn computed<T: Observable, V>(&mut self, key: &'static Computed<T, V>, ops: Ops<V>) {
+        self.keys.push(key_info(key, ops, key.set.is_some()));
     }
 
     /// Overrides the setter of an inherited field.
@@ -45,13 +45,14 @@ impl Description {
     }
 }
 
-fn key_info<K: Key>(key: &K, has_setter: bool) -> KeyInfo {
+fn key_info<K: Key>(key: &K, ops: Ops<K::Value>, has_setter: bool) -> KeyInfo {
     let name = key.meta().name;
     KeyInfo {
         name,
         setter_name: has_setter.then(|| format!("set_{name}")),
         index: key.meta().index,
         type_name: type_name::<K::Value>(),
+        ty: ops.codec.map(|codec| codec as _),
         exposed: true,
         writable: has_setter,
         layout: None,

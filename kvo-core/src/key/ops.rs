@@ -6,6 +6,7 @@
 use super::Setter;
 use crate::edit::Collection;
 use crate::notice::SameFn;
+use crate::value::Codec;
 use std::any::Any;
 use std::marker::PhantomData;
 
@@ -15,6 +16,16 @@ pub struct Ops<V: 'static> {
     pub setter: &'static Setter<V>,
     /// `PartialEq`.
     pub equal: Option<SameFn<V>>,
+    /// Its form as a [`Value`](crate::Value), unless it cannot be copied.
+    pub codec: Option<&'static Codec<V>>,
+}
+
+impl<V> Copy for Ops<V> {}
+
+impl<V> Clone for Ops<V> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 /// Probes the type of a key's value.
@@ -25,7 +36,8 @@ macro_rules! __ops {
         #[allow(unused_imports)]
         use $crate::__private::Fallback as _;
         let probe = $crate::__private::Probe::<$value>::NEW;
-        $crate::__private::Ops { setter: probe.setter(), equal: probe.equal() }
+        let codec = $crate::__private::CodecProbe::<$value>::NEW.codec();
+        $crate::__private::Ops { setter: probe.setter(), equal: probe.equal(), codec }
     }};
 }
 

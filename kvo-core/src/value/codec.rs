@@ -1,0 +1,209 @@
+//! What strings know about a Rust type: its conversions and its shape.
+
+use std::any::{Any, type_name};
+
+use super::{Peek, Place, Value};
+use crate::{Class, Error};
+
+/// A type that converts to and from a [`Value`].
+///
+/// A field of any other `Clone` type is still readable and writable by string, as an [opaque](Value::opaque)
+/// value. Implement this trait to make it printable, comparable and settable from text. If the type converts
+/// to a list or a map, string paths lead into it. The objects in its `Value` count as strongly held.
+///
+/// ```
+/// use kvo_core::{Error, ErrorKind, Value, ValueType};
+///
+/// #[derive(Debug, PartialEq)]
+/// enum Theme { Light, Dark }
+///
+/// impl ValueType for Theme {
+///     fn to_value(&self) -> Value {
+///         match self { Theme::Light => "light", Theme::Dark => "dark" }.into()
+///     }
+///
+///     fn from_value(value: &Value) -> Result<Self, Error> {
+///         match value.to::<String>()?.as_str() {
+///             "light" => Ok(Theme::Light),
+///             "dark" => Ok(Theme::Dark),
+///             _ => Err(ErrorKind::Invalid("the themes are light and dark".into()).into()),
+///         }
+///     }
+/// }
+///
+/// assert_eq!(Theme::from_text("dark")?, Theme::Dark);
+/// # Ok::<(), Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not convert to or from a `Value`",
+    note = "implement `ValueType` for it, or use `Value::opaque` and `Value::as_opaque`"
+)]
+pub trait ValueType: Sized + 'static {
+    /// Copies `self` into a `Value`.
+    fn to_value(&self) -> Value;
+
+    /// Converts a `Value` back.
+    ///
+    /// # Errors
+    ///
+    /// If the value is of another sort, or something would be lost.
+    fn from_value(value: &Value) -> Result<Self, Error>;
+
+    /// Parses text as typed into a form. By default the text is converted as a [`Value::String`].
+    ///
+    /// # Errors
+    ///
+    /// If the text does not spell a value of this type.
+    fn from_text(text: &str) -> Result<Self, Error> {
+        Self::from_value(&text.into())
+    }
+
+    #[doc(hidden)]
+    fn codec() -> &'static Codec<Self> {
+        const { &Codec::native(Shape::Dynamic) }
+    }
+}
+
+/// The conversions and shape of one field type.
+pub struct Codec<V> {
+    pub(super) shape: Shape,
+    pub(crate) to_value: fn(&V) -> Value,
+    pub(crate) from_value: fn(&Value) -> Result<V, Error>,
+    pub(crate) from_text: fn(&str) -> Result<V, Error>,
+}
+
+impl<V: ValueType> Codec<V> {
+    pub(super) const fn native(shape: Shape) -> Self {
+        Self { shape, to_value: V::to_value, from_value: V::from_value, from_text: V::from_text }
+    }
+}
+
+impl<V> std::fmt::Debug for Codec<V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Codec<{}>", type_name::<V>())
+    }
+}
+
+/// A [`Codec`] without its type parameter.
+pub(crate) trait Type: Any + Sync {
+    fn name(&self) -> &'static str;
+    fn shape(&self) -> &Shape;
+    fn to_value(&self, value: &dyn Any) -> Value;
+    /// Parses form text as this type would.
+    fn parse(&self, text: &str) -> Result<Value, Error>;
+    /// What `value` reads back as once it is stored in this type.
+    fn coerce(&self, value: &Value) -> Result<Value, Error>;
+}
+
+impl<V: 'static> Type for Codec<V> {
+    fn name(&self) -> &'static str {
+        type_name::<V>()
+    }
+
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    fn to_value(&self, value: &dyn Any) -> Value {
+        (self.to_value)(cast(value))
+    }
+
+    fn parse(&self, text: &str) -> Result<Value, Error> {
+        (self.from_text)(text).map(|value| (self.to_value)(&value))
+    }
+
+    fn coerce(&self, value: &Value) -> Result<Value, Error> {
+        (self.from_value)(value).map(|value| (self.to_value)(&value))
+    }
+}
+
+/// What is known about every value of a type. Inner types are functions because types can be recursive.
+pub(crate) enum Shape {
+    Scalar(Scalar),
+    Opaque,
+    /// Only the `Value` tells.
+    Dynamic,
+    /// A link to an object of this class or a subclass; of any class if there is none.
+    Object {
+        class: Option<fn() -> &'static Class>,
+        weak: bool,
+    },
+    Optional {
+        inner: fn() -> &'static dyn Type,
+        get: fn(&dyn Any) -> Option<&dyn Any>,
+    },
+    Collection(Items),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scalar {
+    Bool,
+    Int,
+    F32,
+    F64,
+    Text,
+}
+
+/// Access to the elements of a collection without converting all of it.
+pub(crate) struct Items {
+    pub(crate) layout: Layout,
+    pub(crate) item: fn() -> &'static dyn Type,
+    pub(super) len: fn(&dyn Any) -> usize,
+    /// The element that a path segment names.
+    pub(super) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
+    pub(super) for_each: for<'a> fn(&'a dyn Any, &mut dyn FnMut(Place<'a>, Peek<'a>)),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Layout {
+    List,
+    Set,
+    Map { key: fn() -> &'static dyn Type },
+}
+
+impl dyn Type {
+    /// The type inside any number of `Option`s.
+    pub(crate) fn required(&'static self) -> &'static dyn Type {
+        match self.shape() {
+            Shape::Optional { inner, .. } => inner().required(),
+            _ => self,
+        }
+    }
+
+    /// Whether a value of this type can hold an object strongly.
+    pub(crate) fn can_hold_objects(&self) -> bool {
+        match self.shape() {
+            Shape::Scalar(_) | Shape::Opaque => false,
+            Shape::Dynamic => true,
+            Shape::Object { weak, .. } => !weak,
+            Shape::Optional { inner, .. } => inner().can_hold_objects(),
+            Shape::Collection(Items { layout: Layout::Map { key }, .. }) if key().can_hold_objects() => true,
+            Shape::Collection(items) => (items.item)().can_hold_objects(),
+        }
+    }
+}
+
+/// Chooses the codec of a container's elements.
+pub(super) trait Form<V>: 'static {
+    fn codec() -> &'static Codec<V>;
+
+    fn erased() -> &'static dyn Type
+    where
+        V: 'static,
+    {
+        Self::codec()
+    }
+}
+
+/// The form of a [`ValueType`].
+pub(super) struct Native;
+
+impl<V: ValueType> Form<V> for Native {
+    fn codec() -> &'static Codec<V> {
+        V::codec()
+    }
+}
+
+pub(super) fn cast<V: 'static>(value: &dyn Any) -> &V {
+    value.downcast_ref().expect("a value is paired only with its own codec")
+}

@@ -1,0 +1,108 @@
+//! Conversions of handles, weak links and erased objects.
+
+use super::{Codec, Shape, Value, ValueType, mismatch};
+use crate::{AnyObject, Class, Error, ErrorKind, Reference, WeakRef};
+
+/// Stands in for another thread's local object, which cannot be copied.
+struct ForeignObject;
+
+impl Value {
+    /// Whether this is a local object of another thread, or a copy of one.
+    pub(crate) fn is_foreign(&self) -> bool {
+        match self {
+            Self::Object(object) => !object.is_reachable(),
+            Self::Opaque(opaque) => opaque.get::<ForeignObject>().is_some(),
+            _ => false,
+        }
+    }
+
+    fn holds_foreign(&self) -> bool {
+        match self {
+            Self::List(items) => items.iter().any(Self::holds_foreign),
+            Self::Map(entries) => entries.values().any(Self::holds_foreign),
+            _ => self.is_foreign(),
+        }
+    }
+}
+
+impl ValueType for Value {
+    fn to_value(&self) -> Value {
+        self.clone()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        if value.holds_foreign() { Err(ErrorKind::WrongThread.into()) } else { Ok(value.clone()) }
+    }
+}
+
+impl<H: Reference> ValueType for H {
+    fn to_value(&self) -> Value {
+        self.clone().into()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        match value {
+            _ if value.is_foreign() => Err(ErrorKind::WrongThread.into()),
+            Value::Object(object) => object.downcast().ok_or_else(|| mismatch::<H>(value)),
+            _ => value.as_opaque().cloned(),
+        }
+    }
+
+    fn codec() -> &'static Codec<Self> {
+        const { &Codec::native(Shape::Object { class: Some(Class::of::<H::Model>), weak: false }) }
+    }
+}
+
+impl<H: Reference> ValueType for WeakRef<H> {
+    fn to_value(&self) -> Value {
+        self.upgrade().into()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        Ok(value.to::<Option<H>>()?.as_ref().map(WeakRef::to).unwrap_or_default())
+    }
+
+    fn from_text(text: &str) -> Result<Self, Error> {
+        Option::<H>::from_text(text).map(|_| Self::default())
+    }
+
+    fn codec() -> &'static Codec<Self> {
+        const { &Codec::native(Shape::Object { class: Some(Class::of::<H::Model>), weak: true }) }
+    }
+}
+
+impl ValueType for AnyObject {
+    fn to_value(&self) -> Value {
+        if self.is_reachable() { Value::Object(self.clone()) } else { Value::opaque(ForeignObject) }
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        match value {
+            _ if value.is_foreign() => Err(ErrorKind::WrongThread.into()),
+            Value::Object(object) => Ok(object.clone()),
+            _ => Err(mismatch::<Self>(value)),
+        }
+    }
+
+    fn codec() -> &'static Codec<Self> {
+        const { &Codec::native(Shape::Object { class: None, weak: false }) }
+    }
+}
+
+impl<H: Reference> From<H> for Value {
+    fn from(handle: H) -> Self {
+        Self::Object(handle.into())
+    }
+}
+
+impl<H: Reference> From<WeakRef<H>> for Value {
+    fn from(link: WeakRef<H>) -> Self {
+        link.to_value()
+    }
+}
+
+impl From<AnyObject> for Value {
+    fn from(object: AnyObject) -> Self {
+        Self::Object(object)
+    }
+}

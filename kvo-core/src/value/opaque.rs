@@ -1,0 +1,74 @@
+//! Values that strings carry without looking inside.
+
+use std::any::{Any, type_name};
+use std::fmt;
+use std::sync::Arc;
+
+use super::codec::Form;
+use super::describe::unparsable;
+use super::{Codec, Shape, Value, short_type_name};
+use crate::raw::Confined;
+use crate::{Error, ErrorKind};
+
+/// The payload of [`Value::Opaque`]. Clones share one value, and compare equal only to each other.
+#[derive(Clone)]
+pub struct Opaque(Arc<dyn Payload>);
+
+trait Payload: Any + Send + Sync {
+    fn type_name(&self) -> &'static str;
+}
+
+impl<T: 'static> Payload for Confined<T> {
+    fn type_name(&self) -> &'static str {
+        type_name::<T>()
+    }
+}
+
+impl Opaque {
+    pub(super) fn new<T: 'static>(value: T) -> Self {
+        Self(Arc::new(Confined::new(value)))
+    }
+
+    /// The name of the type inside, as [`std::any::type_name`] gives it.
+    pub fn type_name(&self) -> &'static str {
+        self.0.type_name()
+    }
+
+    /// `None` if the type inside is not `T`.
+    pub(super) fn get<T: 'static>(&self) -> Option<Result<&T, Error>> {
+        let confined: &Confined<T> = (&*self.0 as &dyn Any).downcast_ref()?;
+        Some(confined.get().ok_or_else(|| ErrorKind::WrongThread.into()))
+    }
+}
+
+impl PartialEq for Opaque {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Opaque {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<{}>", short_type_name(self.type_name()))
+    }
+}
+
+impl<V: Clone + 'static> Codec<V> {
+    pub(super) const fn opaque(shape: Shape) -> Self {
+        Self {
+            shape,
+            to_value: |value| Value::opaque(value.clone()),
+            from_value: |value| value.as_opaque().cloned(),
+            from_text: |text| Err(unparsable::<V>(text)),
+        }
+    }
+}
+
+/// The form of a type that is only known to be `Clone`.
+pub(super) struct AsOpaque;
+
+impl<V: Clone + 'static> Form<V> for AsOpaque {
+    fn codec() -> &'static Codec<V> {
+        const { &Codec::opaque(Shape::Opaque) }
+    }
+}

@@ -1,0 +1,112 @@
+//! Looking into a borrowed field without copying it.
+
+use std::any::Any;
+
+use super::{Codec, Items, Shape, Type, Value};
+use crate::AnyObject;
+
+/// A borrowed value together with its type.
+#[derive(Clone, Copy)]
+pub(crate) struct Peek<'a> {
+    value: &'a dyn Any,
+    ty: &'static dyn Type,
+}
+
+/// Where an element is in its collection.
+#[derive(Clone, Copy)]
+pub(crate) enum Place<'a> {
+    Index(usize),
+    Key(Peek<'a>),
+    /// A member of a set, or a key of a map: no path segment names it.
+    Member,
+}
+
+impl<V: 'static> Codec<V> {
+    pub(crate) fn peek<'a>(&'static self, value: &'a V) -> Peek<'a> {
+        Peek { value, ty: self }
+    }
+}
+
+impl<'a> Peek<'a> {
+    /// `value` must be of the type that `ty` describes. For an item of an edit, that is [`Items::item`].
+    pub(crate) fn new(value: &'a dyn Any, ty: &'static dyn Type) -> Self {
+        Self { value, ty }
+    }
+
+    pub(crate) fn as_any(self) -> &'a dyn Any {
+        self.value
+    }
+
+    pub(crate) fn to_value(self) -> Value {
+        self.ty.to_value(self.value)
+    }
+
+    /// The value inside any number of `Option`s.
+    pub(crate) fn present(self) -> Option<Self> {
+        match self.ty.shape() {
+            Shape::Optional { inner, get } => Self::new(get(self.value)?, inner()).present(),
+            _ => Some(self),
+        }
+    }
+
+    fn items(self) -> Option<&'static Items> {
+        if let Shape::Collection(items) = self.ty.shape() { Some(items) } else { None }
+    }
+
+    /// The number of elements, if this is a collection.
+    pub(crate) fn len(self) -> Option<usize> {
+        self.items().map(|items| (items.len)(self.value))
+    }
+
+    /// The element of a list or a map that `segment` names.
+    pub(crate) fn get(self, segment: &str) -> Option<Self> {
+        let items = self.items()?;
+        Some(Self::new((items.get)(self.value, segment)?, (items.item)()))
+    }
+
+    /// Visits the elements, if this is a collection.
+    pub(crate) fn for_each(self, mut visit: impl FnMut(Place<'a>, Self)) {
+        if let Some(items) = self.items() {
+            (items.for_each)(self.value, &mut visit);
+        }
+    }
+
+    /// Visits the objects that this value holds strongly, each with the way from this value to it.
+    pub(crate) fn children(self, visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
+        self.children_at(&[], visit);
+    }
+
+    fn children_at(self, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
+        let Some(this) = self.present().filter(|this| this.ty.can_hold_objects()) else { return };
+        if this.items().is_none() {
+            return objects_in(this.to_value(), path, visit);
+        }
+        let mut below = [path, &[Place::Member]].concat();
+        this.for_each(|place, item| {
+            if let Place::Key(key) = place {
+                below[path.len()] = Place::Member;
+                key.children_at(&below, visit);
+            }
+            below[path.len()] = place;
+            item.children_at(&below, visit);
+        });
+    }
+}
+
+fn objects_in(value: Value, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
+    match value {
+        Value::Object(object) => visit(path, object),
+        Value::List(items) => {
+            for (index, item) in items.into_iter().enumerate() {
+                objects_in(item, &[path, &[Place::Index(index)]].concat(), visit);
+            }
+        }
+        Value::Map(entries) => {
+            for (key, item) in entries {
+                let key = <String as super::ValueType>::codec().peek(&key);
+                objects_in(item, &[path, &[Place::Key(key)]].concat(), visit);
+            }
+        }
+        _ => {}
+    }
+}
