@@ -16,12 +16,15 @@ pub enum ChangeKind {
     Replacement,
 }
 
+/// Keeps [`Collection`] to the std types, whose editors this crate provides.
+pub trait Sealed {}
+
 /// A field type that reports its changes as edits.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an observable collection",
     note = "edits need a `Vec`, `VecDeque`, `HashMap`, `BTreeMap`, `HashSet` or `BTreeSet` of `Clone` items"
 )]
-pub trait Collection: Clone + 'static {
+pub trait Collection: Sealed + Clone + 'static {
     /// One change to it, as a value.
     type Edit: Edit;
 

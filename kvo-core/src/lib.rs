@@ -18,6 +18,7 @@
 mod any_object;
 mod change;
 mod class;
+mod collection;
 mod deadlock;
 mod dispatch;
 mod edit;
@@ -45,6 +46,7 @@ pub mod __private;
 
 pub use change::{Change, Options};
 pub use class::{Class, FieldLayout, KeyInfo};
+pub use collection::{Items, ListEdit, MapEdit, SetEdit};
 pub use dispatch::batch;
 pub use edit::{ChangeKind, Collection, Edit};
 pub use effect::{effect, track};
@@ -65,6 +67,7 @@ pub use weak::WeakRef;
 /// Everything that a program usually names.
 pub mod prelude {
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
+    pub use crate::{Items, ListEdit, MapEdit, SetEdit};
     pub use crate::{Observable, Observation, Options, Value, ValueType, WeakRef};
     pub use crate::{batch, effect, key_path, on_pending, run_pending, track, untracked};
 }

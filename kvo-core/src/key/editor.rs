@@ -21,16 +21,17 @@ use std::panic::{self, AssertUnwindSafe};
 /// each call returns a `Result`. A field with a custom setter or a hook is edited by passing a changed copy through
 /// them, so its observers hear of a whole new value.
 #[must_use = "an editor does nothing until one of its methods is called"]
-pub struct Editor<'a, T: 'static, C: 'static, M = super::Unchecked> {
+pub struct Editor<'a, T: 'static, C: Collection, M = super::Unchecked, E = <C as Collection>::Edit> {
     field: &'static Field<T, C>,
     view: View<'a, T>,
-    outcome: PhantomData<M>,
+    /// `E` tells the families apart, so that lists, maps and sets can each have a method of the same name.
+    marker: PhantomData<fn() -> (M, E)>,
 }
 
-impl<'a, T, C, M> Editor<'a, T, C, M> {
+impl<'a, T, C: Collection, M> Editor<'a, T, C, M> {
     #[inline(always)]
     pub(crate) fn new(field: &'static Field<T, C>, view: View<'a, T>) -> Self {
-        Self { field, view, outcome: PhantomData }
+        Self { field, view, marker: PhantomData }
     }
 }
 

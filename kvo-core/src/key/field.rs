@@ -250,7 +250,10 @@ impl<T: Observable, V: 'static> Field<T, V> {
 
     /// `*_mut`.
     #[inline(always)]
-    pub fn editor<'a, M>(&'static self, owner: &'a T::Handle) -> Editor<'a, T, V, M> {
+    pub fn editor<'a, M>(&'static self, owner: &'a T::Handle) -> Editor<'a, T, V, M>
+    where
+        V: crate::Collection,
+    {
         Editor::new(self, View::of(owner))
     }
 }
