@@ -9,7 +9,15 @@ use crate::class::Side;
 use crate::dispatch::{self, Stage};
 use crate::notice::{Notice, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag, WeakObject};
+use crate::sync::thread_local;
+use std::cell::RefCell;
 use std::fmt;
+
+thread_local! {
+    /// A twin of each subscription in one of this thread's local anchors. Other objects keep those alive, and nobody
+    /// could drop their listeners once the thread has ended.
+    static ENDS_WITH_THREAD: RefCell<Vec<Subscription>> = const { RefCell::new(Vec::new()) };
+}
 
 /// An entry in an object's table, removed on drop.
 pub(crate) struct Subscription {
@@ -86,8 +94,24 @@ impl Subscription {
             let listener = build(Address { host: host.downgrade(), id, site, anchored });
             send(host.books(), Mail::Fill(id, Body::Listener(Box::new(listener))));
             schedule_settle(host, id, Stage::Deliver);
+            if anchored && host.is_local() {
+                subscription.end_with_thread();
+            }
             subscription
         })
+    }
+
+    fn end_with_thread(&self) {
+        _ = ENDS_WITH_THREAD.try_with(|twins| {
+            let mut twins = twins.borrow_mut();
+            if twins.len() == twins.capacity() {
+                twins.retain(|twin| twin.object.as_ref().and_then(WeakObject::upgrade).is_some());
+                // Room for as many again, so that sweeping takes constant time per subscription.
+                let live = twins.len();
+                twins.reserve(live);
+            }
+            twins.push(Self { object: self.object.clone(), id: self.id });
+        });
     }
 
     /// Marks a place on `target` from which another subscription can be [ended](Self::end_with). That one's listener
