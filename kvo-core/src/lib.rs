@@ -16,6 +16,7 @@
 //! Start with the [`Observable`](derive@Observable) derive, then [`Handle`], which has the methods of every object.
 
 mod any_object;
+mod binding;
 mod change;
 mod class;
 mod collection;
@@ -34,6 +35,8 @@ mod path;
 mod pause;
 mod raw;
 mod register;
+#[cfg(feature = "stream")]
+mod stream;
 mod sync;
 mod tracking;
 mod ui;
@@ -44,6 +47,7 @@ mod weak;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use binding::{bind, bind_map, bind_two_way, bind_two_way_map};
 pub use change::{Change, Options};
 pub use class::{Class, FieldLayout, KeyInfo};
 pub use collection::{Items, ListEdit, MapEdit, SetEdit};
@@ -59,6 +63,8 @@ pub use model::{IsA, Observable, Reference};
 pub use observe::{Observation, ObserverInfo};
 pub use path::{FieldPath, KeyPath, KeyedPath, Link, Path, WritablePath};
 pub use raw::{AnyObject, Kind, Local, SendIf, Shared, SyncIf};
+#[cfg(feature = "stream")]
+pub use stream::{Changes, Edits, Lagged, Streams, Transition, Values, WaitFor};
 pub use tracking::untracked;
 pub use ui::{on_pending, run_pending};
 pub use value::{Opaque, Value, ValueType};
@@ -68,8 +74,11 @@ pub use weak::WeakRef;
 pub mod prelude {
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
     pub use crate::{Items, ListEdit, MapEdit, SetEdit};
+    #[cfg(feature = "stream")]
+    pub use crate::{Lagged, Streams, Transition};
     pub use crate::{Observable, Observation, Options, Value, ValueType, WeakRef};
     pub use crate::{batch, effect, key_path, on_pending, run_pending, track, untracked};
+    pub use crate::{bind, bind_map, bind_two_way, bind_two_way_map};
 }
 
 /// A key path, checked by the compiler: `key_path!(Person.address.city)`.

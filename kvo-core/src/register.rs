@@ -25,7 +25,7 @@ impl<K: Kind> Join<K> for Local {
 
 /// The callback was checked against `H`'s kind, so a hand-written `IsA` must not lead to the other kind.
 #[inline]
-fn root_of<H: Reference + IsA<R>, R: Reference>(handle: &H) -> &R {
+pub(crate) fn root_of<H: Reference + IsA<R>, R: Reference>(handle: &H) -> &R {
     assert!(H::Kind::LOCAL == R::Kind::LOCAL);
     IsA::as_base(handle)
 }

@@ -1,0 +1,76 @@
+//! The one listener that hears both ends of a binding. It takes no values from notices: they may be stale.
+
+use crate::dispatch::Stage;
+use crate::notice::{Notice, Phase, Wants};
+use crate::observe::{Cx, Listener, Observation, Site, Subscription};
+use crate::raw::{AnyObject, is_send};
+use crate::tracking::{Dependencies, untracked};
+
+/// One end, as the node hears it. Its position, the source's first, is its tag.
+pub(super) struct Ear {
+    pub(super) reads: Dependencies,
+    /// A change was announced since the last step. After a silent write, the end is only to be tracked again.
+    pub(super) heard: bool,
+}
+
+pub(super) enum Step {
+    Done,
+    /// An end was written, and must be looked at again even if it announces nothing.
+    Check,
+}
+
+struct Node<F> {
+    ears: [Ear; 2],
+    /// The target was heard after the source.
+    target_is_later: bool,
+    step: F,
+}
+
+/// Calls `step` now, and after each write or batch that touches what it tracked, until it returns `None`.
+///
+/// It gets the two ends, and whether the target changed later. Unless it is `Send`, it stays on this thread.
+pub(super) fn connect<F>(site: Site, step: F) -> Observation
+where
+    F: FnMut(&mut [Ear; 2], bool) -> Option<Step> + 'static,
+{
+    Observation(Subscription::linked(&AnyObject::anchor(!is_send::<F>()), site, |address| {
+        let ear = |tag| Ear { reads: Dependencies::new(address.clone(), Wants::SILENT, tag), heard: true };
+        let mut node = Node { ears: [0, 1].map(ear), target_is_later: false, step };
+        // Any check is left to the settle that follows every registration.
+        untracked(|| node.step());
+        node
+    }))
+}
+
+impl<F: FnMut(&mut [Ear; 2], bool) -> Option<Step>> Node<F> {
+    fn step(&mut self) -> Option<Step> {
+        let step = (self.step)(&mut self.ears, self.target_is_later);
+        self.ears.iter_mut().for_each(|ear| ear.heard = false);
+        step
+    }
+}
+
+impl<F: FnMut(&mut [Ear; 2], bool) -> Option<Step>> Listener for Node<F> {
+    fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        if notice.head.phase == Phase::Silent { cx.schedule(Stage::Settle) } else { self.missed(cx) }
+    }
+
+    fn missed(&mut self, cx: &Cx<'_>) {
+        match self.ears.get_mut(cx.tag as usize) {
+            Some(ear) => ear.heard = true,
+            None => self.ears.iter_mut().for_each(|ear| ear.heard = true),
+        }
+        self.target_is_later = cx.tag == 1;
+        cx.schedule(Stage::Settle);
+    }
+
+    fn settle(&mut self, cx: &Cx<'_>) {
+        // A check leads to no further check, or two ends that refuse each other would never rest.
+        let heard = self.ears.iter().any(|ear| ear.heard);
+        match self.step() {
+            Some(Step::Check) if heard => cx.schedule(Stage::Settle),
+            Some(_) => {}
+            None => cx.stop(),
+        }
+    }
+}

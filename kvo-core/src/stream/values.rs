@@ -1,0 +1,151 @@
+//! The stream that holds one value: the latest.
+
+use super::channel::{Buffer, Receiver, Sender, stream};
+use crate::change::{Change, Options};
+use crate::key::Setter;
+use crate::model::{IsA, Reference};
+use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Replaced, SameFn, Topic, Wants};
+use crate::observe::{Cx, Listener, Site};
+use crate::path::{KeyPath, Reach, Request, Traits};
+use crate::register;
+use std::mem;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+/// The stream of [`Streams::values`](super::Streams::values).
+#[must_use = "a stream does nothing unless it is polled"]
+pub struct Values<V>(Receiver<Latest<V>>);
+
+stream!(Values<V> => V);
+
+/// The future of [`Streams::wait_for`](super::Streams::wait_for).
+#[must_use = "a future does nothing unless it is awaited"]
+#[derive(Debug)]
+pub struct WaitFor<V>(Values<V>);
+
+impl<V> Future for WaitFor<V> {
+    type Output = Option<V>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<V>> {
+        self.0.0.poll(cx)
+    }
+}
+
+struct Latest<V> {
+    value: Option<V>,
+    unread: bool,
+    /// Set if the value stays after it is read: to replay edits on, or to compare the next one with.
+    keep: Option<CopyFn<V>>,
+}
+
+impl<V> Buffer for Latest<V> {
+    type Item = V;
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        !self.unread
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<V> {
+        mem::take(&mut self.unread).then_some(())?;
+        match self.keep {
+            Some(copy) => self.value.as_ref().map(copy),
+            None => self.value.take(),
+        }
+    }
+}
+
+/// Keeps [`Latest`] up to date. It replays edits there, so a collection is copied once per poll and not per edit.
+struct Feed<P: KeyPath> {
+    sender: Sender<Latest<P::Value>>,
+    /// For a `distinct` key whose setter has not already compared.
+    same: Option<SameFn<P::Leaf>>,
+}
+
+impl<P: KeyPath<Leaf: Clone>> Feed<P> {
+    #[inline]
+    fn take_in(&self, notice: &Notice<'_>) {
+        let is_news = notice.head.phase == Phase::Final && !notice.head.more;
+        let leaf = notice.get::<Replaced<P::Leaf>>().and_then(|replaced| replaced.new.as_ref());
+        if leaf.is_some() || notice.get::<Cut>().is_some() {
+            let value = P::Reach::wrap(leaf.cloned());
+            self.sender.send(|latest| {
+                let is_void = !notice.head.continues && self.repeats(latest.value.as_ref(), leaf);
+                latest.unread |= is_news && !is_void;
+                mem::replace(&mut latest.value, value)
+            });
+        } else if let Some(edit) = notice.payload.edit() {
+            self.sender.send(|latest| {
+                latest.unread |= is_news;
+                latest.value.as_mut().and_then(P::Reach::leaf_mut).map(|mirror| edit.apply_to(mirror))
+            });
+        }
+    }
+
+    #[inline]
+    fn repeats(&self, previous: Option<&P::Value>, leaf: Option<&P::Leaf>) -> bool {
+        self.same.zip(previous).is_some_and(|(same, previous)| match (P::Reach::leaf(previous), leaf) {
+            (Some(previous), Some(leaf)) => same(previous, leaf),
+            (previous, leaf) => previous.is_none() && leaf.is_none(),
+        })
+    }
+}
+
+impl<P: KeyPath<Leaf: Clone>> Listener for Feed<P> {
+    fn start(&mut self, value: Box<dyn Payload>) {
+        self.take_in(&Notice::new(Head::new(Topic::NONE, 0, Phase::Final), &*value));
+    }
+
+    fn hear(&mut self, _: &Cx<'_>, notice: &Notice<'_>) {
+        self.take_in(notice);
+    }
+}
+
+/// Clones a path's value, which is its leaf or an `Option` of it.
+pub(super) fn copy<P: KeyPath<Leaf: Clone>>(value: &P::Value) -> P::Value {
+    P::Reach::wrap(P::Reach::leaf(value).cloned()).expect("only an optional path lacks its leaf")
+}
+
+#[track_caller]
+pub(super) fn values<H, P>(handle: &H, path: P) -> Values<P::Value>
+where
+    H: Reference + IsA<P::Root>,
+    P: KeyPath<Leaf: Clone>,
+{
+    let Traits { same, is_collection, is_derived, .. } = path.traits();
+    let same = same.filter(|_| is_derived);
+    let keep = (is_collection || same.is_some()).then_some(copy::<P> as CopyFn<P::Value>);
+    let (sender, receiver) = Receiver::open(Latest { value: None, unread: false, keep });
+    let request = Request {
+        listener: Box::new(Feed::<P> { sender, same }),
+        wants: Wants::CHANGES | Wants::NEW | if is_collection { Wants::SILENT } else { Wants::WHOLE },
+        starts: true,
+        local: false,
+        setter: Setter::COPYING,
+        site: Site::new(path.as_str()),
+    };
+    Values(receiver.connect(path.attach(register::root_of(handle), request)))
+}
+
+#[track_caller]
+pub(super) fn wait_for<H, P>(
+    handle: &H,
+    path: P,
+    mut predicate: impl FnMut(&P::Value) -> bool + 'static,
+) -> WaitFor<P::Value>
+where
+    H: Reference + IsA<P::Root>,
+    P: KeyPath<Leaf: Clone>,
+{
+    let (sender, receiver) = Receiver::open(Latest { value: None, unread: false, keep: None });
+    let observer = move |_: &H, change: &Change<'_, P::Value>| {
+        if let Some(value) = change.new_value().filter(|value| predicate(value)).map(copy::<P>) {
+            change.stop_observing();
+            sender.send(|latest| (latest.value, latest.unread) = (Some(value), true));
+        }
+    };
+    let traits = Traits { setter: Setter::COPYING, ..path.traits() };
+    let options = Options::INITIAL | Options::NEW;
+    WaitFor(Values(receiver.connect(register::changes(handle, path, traits, options, false, observer))))
+}

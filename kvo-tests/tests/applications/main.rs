@@ -1,0 +1,8 @@
+//! What an application builds on: a UI thread, streams and bindings.
+
+mod bindings;
+mod edits;
+mod models;
+mod streams;
+mod two_way;
+mod ui_thread;
