@@ -1,6 +1,7 @@
 //! What the engine needs to know about collections.
 
 use smallvec::SmallVec;
+use std::any::Any;
 use std::ops::Range;
 
 /// What a change did to its key.
@@ -45,7 +46,14 @@ pub trait Edit: Clone + 'static {
 
     /// The edit that undoes this one.
     fn inverse(&self) -> Self;
+
+    /// Visits the items that it removes, and then those that it inserts. A move has none.
+    #[doc(hidden)]
+    fn for_each_item(&self, visit: VisitItem<'_>);
 }
+
+/// Takes whether an item is inserted rather than removed, its key if it is in a map, and the item.
+pub(crate) type VisitItem<'a> = &'a mut dyn FnMut(bool, Option<&dyn Any>, &dyn Any);
 
 /// Collects the edits of one write.
 pub(crate) struct Recorder<E> {

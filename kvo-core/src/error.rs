@@ -32,6 +32,31 @@ pub enum ErrorKind {
     WrongThread,
     /// Another class already has this name.
     NameInUse(String),
+    /// No key, element or operator has this name.
+    UnknownKey {
+        /// A name that is there, and is spelt much like it.
+        suggestion: Option<String>,
+    },
+    /// The key has no setter that strings may use, or the path names something that is calculated.
+    ReadOnly,
+    /// The element to write lies past the end of its list.
+    OutOfRange {
+        /// The length of the list.
+        len: usize,
+    },
+    /// The text is not a key path, for this reason.
+    BadPath(&'static str),
+    /// The input is past a limit.
+    TooLarge {
+        /// What is limited, such as `segments in a key path`.
+        what: &'static str,
+        /// How many are allowed.
+        limit: usize,
+    },
+    /// A sum of integers does not fit an `i128`.
+    Overflow,
+    /// The observer to remove is not registered for this key path and context.
+    NotObserving,
     /// The value is of another type than the one that is needed.
     TypeMismatch {
         /// The type that is needed.
@@ -97,6 +122,14 @@ impl fmt::Display for ErrorKind {
                 write!(f, "this needs a copy of the value, and `{type_name}` is not known to be `Clone`")
             }
             Self::WrongThread => f.write_str("a local object or value can be used only on its own thread"),
+            Self::UnknownKey { suggestion: None } => f.write_str("no such key"),
+            Self::UnknownKey { suggestion: Some(name) } => write!(f, "no such key; did you mean `{name}`?"),
+            Self::ReadOnly => f.write_str("this can be read, but not written"),
+            Self::OutOfRange { len } => write!(f, "no such element in a list of {len}"),
+            Self::BadPath(reason) => write!(f, "not a key path: {reason}"),
+            Self::TooLarge { what, limit } => write!(f, "more than {limit} {what}"),
+            Self::Overflow => f.write_str("the sum overflows"),
+            Self::NotObserving => f.write_str("this observer is not registered"),
             Self::TypeMismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
             Self::Lossy { expected, found } => write!(f, "{expected} cannot hold {found} exactly"),
             Self::NameInUse(name) => write!(f, "a class named `{name}` already exists"),

@@ -1,7 +1,7 @@
 //! The change record: the one form in which every listener hears of a write.
 
 use crate::dispatch::Origin;
-use crate::edit::{ChangeKind, Collection, Edit};
+use crate::edit::{ChangeKind, Collection, Edit, VisitItem};
 use crate::raw::Tagged;
 use std::any::Any;
 use std::mem;
@@ -204,6 +204,7 @@ pub(crate) struct Edited<C: Collection>(pub(crate) C::Edit);
 pub(crate) trait AnyEdit {
     fn kind(&self) -> ChangeKind;
     fn indexes(&self) -> Option<Range<usize>>;
+    fn for_each_item(&self, visit: VisitItem<'_>);
     /// Does nothing to a value of another type.
     fn apply_to(&self, collection: &mut dyn Any);
 }
@@ -225,6 +226,10 @@ impl<C: Collection> AnyEdit for Edited<C> {
 
     fn indexes(&self) -> Option<Range<usize>> {
         self.0.indexes()
+    }
+
+    fn for_each_item(&self, visit: VisitItem<'_>) {
+        self.0.for_each_item(visit);
     }
 
     fn apply_to(&self, collection: &mut dyn Any) {

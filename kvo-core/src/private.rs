@@ -2,11 +2,12 @@
 
 pub use crate::class::{ClassCell, Description};
 pub use crate::key::{Computed, Fallback, Field, IntoResult, Ops, Probe, ReadOnly, same};
+pub use crate::key::{ElementProbe, NoElements};
 pub use crate::model::Data;
 pub use crate::path::Step;
 pub use crate::raw::Ref;
 pub use crate::value::CodecProbe;
-pub use crate::{__ops as ops, __path_end as path_end};
+pub use crate::{__elements as elements, __ops as ops, __path_end as path_end};
 pub use kvo_derive::key_path;
 pub use std::option::Option;
 pub use std::result::Result;

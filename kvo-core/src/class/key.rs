@@ -1,6 +1,7 @@
 //! A class's keys, with their types erased.
 
 use super::Thunk;
+use super::access::{Access, Tripwire};
 use crate::Error;
 use crate::model::Data;
 use crate::notice::Payload;
@@ -23,6 +24,11 @@ pub struct KeyInfo {
     pub(crate) writable: bool,
     pub(crate) layout: Option<FieldLayout>,
     pub(crate) storage: Option<Box<dyn Storage>>,
+    pub(crate) distinct: bool,
+    /// Present exactly if `ty` is.
+    pub(crate) access: Option<Box<dyn Access>>,
+    /// Only a dynamic key has one.
+    pub(crate) tripwire: Option<Tripwire>,
 }
 
 /// Where a field lies in the struct that declares it, in bytes.

@@ -1,9 +1,12 @@
 //! Classes: what an object's isa points to.
 
+mod access;
 mod key;
+mod names;
 mod registry;
 mod setters;
 
+pub(crate) use access::{Access, Closures, Getter, Putter, Replace};
 pub use key::{FieldLayout, KeyInfo};
 pub(crate) use key::{Side, Storage};
 pub use registry::{ClassCell, Description};
@@ -48,6 +51,8 @@ pub struct Class {
     shape: Shape,
     /// Inherited keys first. A key's index is its position.
     keys: Vec<&'static KeyInfo>,
+    /// The keys that strings reach, built at the first lookup.
+    names: OnceLock<&'static names::Names>,
     /// The setters that this class overrides.
     setters: Setters,
     dealloc: Dealloc,
@@ -76,6 +81,7 @@ impl Class {
             superclass: None,
             shape,
             keys: Vec::new(),
+            names: OnceLock::new(),
             setters: Setters::new(0),
             dealloc: |info, drop_struct| {
                 drop(info);

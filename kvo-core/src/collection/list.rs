@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::{IndexMut, Range};
 
 use super::Items;
-use crate::edit::{ChangeKind, Collection, Edit, Sealed};
+use crate::edit::{ChangeKind, Collection, Edit, Sealed, VisitItem};
 
 /// One change to a `Vec` or `VecDeque`.
 ///
@@ -87,6 +87,18 @@ impl<T: Clone + 'static> Edit for ListEdit<T> {
             | Self::Replace { index, old: items, .. } => Some(*index..index + items.len()),
             Self::Move { from, to } => Some(*from.min(to)..from.max(to) + 1),
         }
+    }
+
+    fn for_each_item(&self, visit: VisitItem<'_>) {
+        let (old, new): (&[T], &[T]) = match self {
+            Self::Reset { items } => (&[], items),
+            Self::Insert { items, .. } => (&[], items),
+            Self::Remove { items, .. } => (items, &[]),
+            Self::Replace { old, new, .. } => (old, new),
+            Self::Move { .. } => return,
+        };
+        old.iter().for_each(|item| visit(false, None, item));
+        new.iter().for_each(|item| visit(true, None, item));
     }
 
     fn inverse(&self) -> Self {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
-use crate::edit::{ChangeKind, Collection, Edit, Sealed};
+use crate::edit::{ChangeKind, Collection, Edit, Sealed, VisitItem};
 
 /// One change to a `HashMap` or `BTreeMap`.
 ///
@@ -78,6 +78,18 @@ impl<K: Clone + 'static, V: Clone + 'static> Edit for MapEdit<K, V> {
 
     fn indexes(&self) -> Option<Range<usize>> {
         None
+    }
+
+    fn for_each_item(&self, visit: VisitItem<'_>) {
+        match self {
+            Self::Reset { entries } => entries.iter().for_each(|(key, value)| visit(true, Some(key), value)),
+            Self::Insert { key, value } => visit(true, Some(key), value),
+            Self::Remove { key, value } => visit(false, Some(key), value),
+            Self::Update { key, old, new } => {
+                visit(false, Some(key), old);
+                visit(true, Some(key), new);
+            }
+        }
     }
 
     fn inverse(&self) -> Self {

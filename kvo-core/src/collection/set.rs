@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use super::Items;
-use crate::edit::{ChangeKind, Collection, Edit, Sealed};
+use crate::edit::{ChangeKind, Collection, Edit, Sealed, VisitItem};
 
 /// One change to a `HashSet` or `BTreeSet`, naming only the elements that really came or went.
 ///
@@ -56,6 +56,15 @@ impl<T: Clone + 'static> Edit for SetEdit<T> {
 
     fn indexes(&self) -> Option<Range<usize>> {
         None
+    }
+
+    fn for_each_item(&self, visit: VisitItem<'_>) {
+        let (inserted, items): (_, &[T]) = match self {
+            Self::Reset { items } => (true, items),
+            Self::Insert { items } => (true, items),
+            Self::Remove { items } => (false, items),
+        };
+        items.iter().for_each(|item| visit(inserted, None, item));
     }
 
     fn inverse(&self) -> Self {

@@ -1,7 +1,10 @@
 //! Entering typed keys into a class's erased key table.
 
+use super::access::{ElementSetter, FieldAccess};
 use super::{Computed, Field, Key, Ops, Setter, hooks};
-use crate::class::{Class, Description, FieldLayout, KeyInfo, Side, Storage, Thunk};
+use crate::class::{
+    Class, Closures, Description, FieldLayout, Getter, KeyInfo, Putter, Side, Storage, Thunk,
+};
 use crate::model::{Data, Observable, Reference, part, part_mut};
 use crate::notice::{CopyFn, Payload, Replaced, Wants};
 use crate::observe::Plan;
@@ -20,19 +23,30 @@ impl Description {
         offset: usize,
         exposed: bool,
         writable: bool,
+        elements: Option<ElementSetter<T, V>>,
     ) {
+        let access = |codec| Box::new(FieldAccess { field, codec, setter: ops.setter, elements }) as _;
         self.keys.push(KeyInfo {
             exposed,
             writable,
             layout: Some(FieldLayout { offset, size: size_of::<V>(), align: align_of::<V>() }),
             storage: Some(Box::new(Stored { field, ops })),
+            access: ops.codec.map(access),
             ..key_info(field, ops, true)
         });
     }
 
     /// Adds a computed key.
     pub fn computed<T: Observable, V>(&mut self, key: &'static Computed<T, V>, ops: Ops<V>) {
-        self.keys.push(key_info(key, ops, key.set.is_some()));
+        let handle = |object: &AnyObject| object.downcast::<T::Handle>().ok_or(ErrorKind::WrongThread);
+        let access = |codec| {
+            let get: Getter<V> = Box::new(move |object| Ok(key.evaluate(&handle(object)?)));
+            let set = key
+                .set
+                .map(|set| -> Putter<V> { Box::new(move |object, value| set(&handle(object)?, value)) });
+            Box::new(Closures { codec, get, set, same: key.meta().same }) as _
+        };
+        self.keys.push(KeyInfo { access: ops.codec.map(access), ..key_info(key, ops, key.set.is_some()) });
     }
 
     /// Overrides the setter of an inherited field.
@@ -57,6 +71,9 @@ fn key_info<K: Key>(key: &K, ops: Ops<K::Value>, has_setter: bool) -> KeyInfo {
         writable: has_setter,
         layout: None,
         storage: None,
+        distinct: key.meta().same.is_some(),
+        access: None,
+        tripwire: None,
     }
 }
 

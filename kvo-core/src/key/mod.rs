@@ -1,5 +1,6 @@
 //! Typed keys: what the derive's tables hold, and every way of reading and writing one.
 
+mod access;
 mod computed;
 mod describe;
 mod editor;
@@ -9,6 +10,7 @@ mod ops;
 mod setter;
 pub(crate) mod transaction;
 
+pub use access::{ElementProbe, NoElements};
 pub use computed::{Computed, IntoResult};
 pub use editor::Editor;
 pub use field::{Checked, Field, Outcome, Reason, Unchecked};

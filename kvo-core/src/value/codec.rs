@@ -78,6 +78,13 @@ impl<V: ValueType> Codec<V> {
     }
 }
 
+impl<V> Codec<V> {
+    /// Compares two values as `V`s, if they convert.
+    pub(crate) fn compare(&self, same: fn(&V, &V) -> bool, a: &Value, b: &Value) -> Option<bool> {
+        Some(same(&(self.from_value)(a).ok()?, &(self.from_value)(b).ok()?))
+    }
+}
+
 impl<V> std::fmt::Debug for Codec<V> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Codec<{}>", type_name::<V>())
@@ -91,8 +98,8 @@ pub(crate) trait Type: Any + Sync {
     fn to_value(&self, value: &dyn Any) -> Value;
     /// Parses form text as this type would.
     fn parse(&self, text: &str) -> Result<Value, Error>;
-    /// What `value` reads back as once it is stored in this type.
-    fn coerce(&self, value: &Value) -> Result<Value, Error>;
+    /// Makes a value of this type.
+    fn convert(&self, value: &Value) -> Result<Box<dyn Any>, Error>;
 }
 
 impl<V: 'static> Type for Codec<V> {
@@ -112,8 +119,8 @@ impl<V: 'static> Type for Codec<V> {
         (self.from_text)(text).map(|value| (self.to_value)(&value))
     }
 
-    fn coerce(&self, value: &Value) -> Result<Value, Error> {
-        (self.from_value)(value).map(|value| (self.to_value)(&value))
+    fn convert(&self, value: &Value) -> Result<Box<dyn Any>, Error> {
+        (self.from_value)(value).map(|value| Box::new(value) as _)
     }
 }
 
