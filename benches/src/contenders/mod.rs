@@ -9,6 +9,7 @@ mod eyeball;
 mod floor;
 mod futures_signals;
 mod glib;
+mod kvo;
 mod reactive_stores;
 mod rxrust;
 mod sycamore;
@@ -26,6 +27,7 @@ pub const FLOOR: &str = "floor";
 type Contender = (&'static str, fn() -> Vec<Case>);
 
 pub const CONTENDERS: &[Contender] = &[
+    (KVO, kvo::all),
     (FLOOR, floor::all),
     ("rxrust", rxrust::all),
     ("alien-signals", alien_signals::all),
