@@ -57,7 +57,6 @@ impl Wants {
     pub(crate) const WHOLE: Self = Self(32);
     /// It reads the key again rather than trusting the notice.
     pub(crate) const REREADS: Self = Self(64);
-    pub(crate) const BITS: usize = 7;
 
     /// Whether any of `other` is wanted.
     #[inline(always)]
@@ -111,8 +110,8 @@ pub(crate) struct Head {
 
 impl Head {
     #[inline(always)]
-    pub(crate) fn new(topic: Topic, seq: u64, phase: Phase) -> Self {
-        let origin = Origin::default();
+    pub(crate) const fn new(topic: Topic, seq: u64, phase: Phase) -> Self {
+        let origin = Origin(0);
         Self {
             seq,
             topic,

@@ -23,6 +23,14 @@ impl Pause {
         STATE.with(|state| state.set(state.get() + PAUSE));
         Self(())
     }
+
+    /// As `new`, for a caller that has seen [`is_idle`].
+    #[inline]
+    pub(crate) fn from_idle() -> Self {
+        debug_assert!(is_idle());
+        STATE.with(|state| state.set(PAUSE));
+        Self(())
+    }
 }
 
 impl Drop for Pause {

@@ -6,7 +6,7 @@ use crate::key::Setter;
 use crate::model::{IsA, Reference, object_of};
 use crate::notice::{Notice, Topic, Wants};
 use crate::observe::{Cx, Listener, Site, Subscription};
-use crate::path::{EditListener, KeyPath, Request, Traits, present};
+use crate::path::{EditListener, KeyPath, Request, Traits, present, present_values};
 use crate::raw::{Kind, Lent, Local, Shared};
 
 /// The kind of a callback that serves objects of two kinds: local if either is.
@@ -64,9 +64,11 @@ where
     P: KeyPath<Leaf: Clone>,
 {
     let traits = Traits { setter: Setter::COPYING, ..path.traits() };
-    changes(handle, path, traits, Options::NEW, local, move |object, change| {
-        change.new_value().inspect(|value| f(object, value));
-    })
+    let lent = Lent::new(handle);
+    let site = Site::new(path.as_str());
+    let request =
+        present_values::<_, P::Reach>(traits, local, site, move |object, value| f(lent.get(object), value));
+    path.attach(root_of(handle), request)
 }
 
 #[track_caller]

@@ -7,7 +7,7 @@ use crate::dispatch::flushing;
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
 use crate::observe::land_staged;
-use crate::raw::{SyncIf, View, Writing};
+use crate::raw::{Packed, SyncIf, View, Writing};
 use crate::tracking::note_read;
 use crate::{Error, ErrorKind};
 use std::mem;
@@ -167,7 +167,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
     fn dispatch(&self, data: Writing<'_, T>, value: V) {
         let mut slot = data.map(self.get_mut);
         if let Some(setter) = slot.object().isa().setter::<Setter<V>>(self.meta.index) {
-            return (setter.store)(slot, &self.meta, value);
+            return (setter.store)(Packed::new(slot), &self.meta, value);
         }
         // The plain thunk.
         let old = mem::replace(&mut *slot, value);

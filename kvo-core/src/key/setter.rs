@@ -4,8 +4,8 @@ use super::Meta;
 use crate::class::Thunk;
 use crate::dispatch;
 use crate::notice::{CopyFn, Replaced, Wants};
-use crate::observe::Plan;
-use crate::raw::{Tagged, Writing};
+use crate::observe::{Plan, Spot};
+use crate::raw::{Packed, Tagged, Writing};
 use std::any::Any;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
@@ -13,7 +13,7 @@ use std::panic::{self, AssertUnwindSafe};
 /// What a notifying class installs for a key of type `V`.
 pub struct Setter<V> {
     /// Stores the value, unlocks and notifies.
-    pub(crate) store: fn(Writing<'_, V>, &Meta<V>, V),
+    pub(crate) store: fn(Packed<'_, V>, &Meta<V>, V),
     pub(crate) copy: Option<CopyFn<V>>,
 }
 
@@ -42,7 +42,33 @@ pub(super) fn copy_under<T: ?Sized, V, const WRITE: bool>(
 }
 
 #[inline(always)]
-fn store<V: 'static>(mut slot: Writing<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
+fn store<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
+    if meta.same.is_some() {
+        return store_planned(slot, meta, value, None, copy);
+    }
+    let mut slot = slot.unpack();
+    let copy_for =
+        |wants: Wants| copy.filter(|_| wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));
+    // A `Clone` that may be the user's runs before the turn is claimed.
+    let early = mem::needs_drop::<V>().then(|| copy_for(Plan::wanted(&slot, meta.index)));
+    let Some(spot) = Spot::claim(&slot, meta.index) else {
+        return store_planned(Packed::new(slot), meta, value, early.flatten(), copy);
+    };
+    let new = early.unwrap_or_else(|| copy_for(spot.wants));
+    let old = Some(mem::replace(&mut *slot, value));
+    spot.publish(slot, Replaced { old, new, copy, same: None });
+}
+
+/// `new` is a copy of `value`, if one has been made already.
+#[inline(never)]
+fn store_planned<V: 'static>(
+    slot: Packed<'_, V>,
+    meta: &Meta<V>,
+    value: V,
+    new: Option<V>,
+    copy: Option<CopyFn<V>>,
+) {
+    let mut slot = slot.unpack();
     Plan::land(&mut slot, meta.index);
     let unchanged = meta.same.is_some_and(|same| slot.lend(|current| same(current, &value)));
     let Some(plan) = (if unchanged { None } else { Plan::begin(&slot, meta.index) }) else {
@@ -50,7 +76,9 @@ fn store<V: 'static>(mut slot: Writing<'_, V>, meta: &Meta<V>, value: V, copy: O
         drop(slot);
         return dispatch::flushing(|| drop(old));
     };
-    let new = copy.filter(|_| plan.wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));
+    let new = new.or_else(|| {
+        copy.filter(|_| plan.wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)))
+    });
     let old = Some(mem::replace(&mut *slot, value));
     finish(plan, slot, Replaced { old, new, copy, same: meta.same });
 }

@@ -72,12 +72,12 @@ pub(super) fn push(books: &mut Books<'_, '_>, thread: Option<ThreadId>, job: Job
 #[inline]
 pub(super) fn schedule_settle(host: &AnyObject, id: Id, stage: Stage) {
     fn settle(host: &AnyObject, id: u64) {
-        let id = Id::unpack(id);
+        let id = Id(id);
         if !try_call(host, id, Call::Settle) {
             post(&mut host.books(), host, Job::Settle(id));
         }
     }
-    dispatch::schedule(stage, Task { object: host.clone(), run: settle, argument: id.pack(), key: None });
+    dispatch::schedule(stage, Task { object: host.clone(), run: settle, argument: id.0, key: None });
 }
 
 /// Returns once the job with this ticket has been run, or left to another thread.

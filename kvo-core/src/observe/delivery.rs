@@ -4,31 +4,27 @@ use super::listener::Id;
 use super::table::Call;
 use super::{Info, backlog};
 use crate::dispatch::{self, guarded};
-use crate::notice::{Head, Notice, Phase, Topic};
+use crate::notice::{Notice, Topic};
 use crate::raw::{AnyObject, Flag, Turn};
 use std::mem;
 
 /// Gives a notice to the listeners of its key, and then to those of any key.
-#[inline(always)]
 pub(super) fn broadcast(turn: &mut Turn<'_>, object: &AnyObject, notice: &Notice<'_>) {
-    walk(turn, object, notice.head.topic, notice);
-    if turn.rewind(Topic::ANY_KEY) && notice.head.topic != Topic::ANY_KEY {
-        walk_any_key(turn, object, notice);
+    walk(turn, object, notice.head.topic, 0, notice);
+    if turn.has_any_key() && notice.head.topic != Topic::ANY_KEY {
+        walk(turn, object, Topic::ANY_KEY, 0, notice);
     }
 }
 
-#[inline(never)]
-fn walk_any_key(turn: &mut Turn<'_>, object: &AnyObject, notice: &Notice<'_>) {
-    walk(turn, object, Topic::ANY_KEY, notice);
-}
-
-/// The mail must have been opened since the last call of a listener.
+/// Gives a notice to one topic's listeners from a position on, but to none that are added meanwhile.
 #[inline(always)]
-fn walk(turn: &mut Turn<'_>, object: &AnyObject, topic: Topic, notice: &Notice<'_>) {
-    turn.rewind(topic);
-    while turn.step(object, notice) {
+pub(super) fn walk(turn: &mut Turn<'_>, object: &AnyObject, topic: Topic, from: usize, notice: &Notice<'_>) {
+    for position in from..turn.begin_walk(topic) {
         open_mail(turn, object);
+        turn.tell(object, topic, position, notice);
     }
+    turn.end_walk();
+    open_mail(turn, object);
 }
 
 /// Applies the additions and removals that were asked for while the turn was taken.
@@ -59,7 +55,7 @@ pub(super) fn release<'a>(turn: Turn<'a>, object: &'a AnyObject) {
 }
 
 /// Calls one listener now if its host is idle. Otherwise returns false.
-#[inline]
+#[inline(always)]
 pub(super) fn try_call(host: &AnyObject, id: Id, call: Call<'_>) -> bool {
     let Some(mut turn) = host.books().take_idle_turn() else { return false };
     turn.call(host, id, call);
@@ -70,9 +66,8 @@ pub(super) fn try_call(host: &AnyObject, id: Id, call: Call<'_>) -> bool {
 /// The notifying class's `dealloc`: tells the paths that reach the object weakly, and releases its listeners.
 pub(crate) fn dealloc(info: Box<Info>, drop_struct: &mut dyn FnMut()) {
     dispatch::deferring(|| {
-        let (ledger, table) = info.desk.into_parts();
-        let notice = Notice::new(Head::new(Topic::DEALLOC, u64::MAX, Phase::Final), &());
-        table.mourners().for_each(|forward| guarded(|| forward.send(None, &notice)));
+        let (ledger, mut table) = info.desk.into_parts();
+        table.mourn();
         drop((table, ledger));
         drop_struct();
     });

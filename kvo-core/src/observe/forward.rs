@@ -1,12 +1,12 @@
 //! Passing one object's notices to a listener that lives in another.
 
 use super::backlog::{self, Job};
-use super::delivery::try_call;
-use super::listener::{Id, Site};
+use super::delivery::{release, try_call};
+use super::listener::{Cx, Id, Listener, Site};
 use super::subscription::Subscription;
-use super::table::{Body, Call};
-use crate::notice::{Notice, Phase, Record, Topic, Wants};
-use crate::raw::{AnyObject, Crossing, WeakObject};
+use super::table::{Call, Nobody, Role};
+use crate::notice::{Head, Notice, Phase, Record, Topic, Wants};
+use crate::raw::{AnyLabelled, AnyObject, Crossing, WeakObject};
 use crate::sync::Mutex;
 use std::mem;
 use std::sync::Arc;
@@ -28,42 +28,46 @@ impl Address {
     /// Has `source` forward `topic` to the listener, under `tag`.
     #[inline]
     pub(crate) fn link(&self, source: &AnyObject, topic: Topic, wants: Wants, tag: u32) -> Subscription {
-        let body = if source.address() == self.host.address() {
-            Body::Neighbour(self.id, tag)
-        } else {
-            let keep = self.anchored.then(|| self.host.upgrade()).flatten();
-            let target = Target { host: self.host.clone(), _keep: keep, id: self.id, tag };
-            let values = wants.has(Wants::NEW | Wants::OLD) || !wants.has(Wants::REREADS);
-            assert!(
-                !values || !source.is_local() || self.host.owner().is_some(),
-                "a local object's values cannot go to a thread-safe listener"
+        let site = self.site.clone();
+        if source.address() == self.host.address() {
+            return Subscription::add(
+                source,
+                topic,
+                wants,
+                site,
+                Box::new(Nobody),
+                Role::Relays(self.id, tag),
             );
-            Body::Forward(Box::new(match self.host.owner().is_some() && !source.is_local() {
-                true => Forward::Remote(Arc::new(Remote { target, values, inbox: Mutex::default() })),
-                false => Forward::Direct(target, values),
-            }))
+        }
+        let values = wants.has(Wants::NEW | Wants::OLD) || !wants.has(Wants::REREADS);
+        let local = self.host.owner().is_some();
+        assert!(
+            local || !values || !source.is_local(),
+            "a local object's values cannot go to a thread-safe listener"
+        );
+        let keep = self.anchored.then(|| self.host.upgrade()).flatten();
+        let target = Target { host: self.host.clone(), _keep: keep, id: self.id, tag, values };
+        let forward: Box<dyn Listener> = match local && !source.is_local() {
+            true => Box::new(Arc::new(Remote { target, inbox: Mutex::default() })),
+            false => Box::new(target),
         };
-        Subscription::add(source, topic, wants, self.site.clone(), body)
+        Subscription::add(source, topic, wants, site, forward, Role::Links)
     }
 }
 
-pub(super) enum Forward {
-    /// The flag says whether the listener looks at the values.
-    Direct(Target, bool),
-    /// From a thread-safe object to a local listener.
-    Remote(Arc<Remote>),
-}
-
-pub(super) struct Target {
+/// Forwards to a listener that can run on the writing thread.
+struct Target {
     host: WeakObject,
     _keep: Option<AnyObject>,
     id: Id,
     tag: u32,
+    /// Whether the listener looks at the values.
+    values: bool,
 }
 
-pub(super) struct Remote {
+/// Forwards from a thread-safe object to a local listener.
+struct Remote {
     target: Target,
-    values: bool,
     inbox: Mutex<Inbox>,
 }
 
@@ -77,41 +81,64 @@ struct Inbox {
     posted: bool,
 }
 
-impl Forward {
-    /// `source` is `None` when it is being dropped.
-    #[inline]
-    pub(super) fn send(&self, source: Option<&AnyObject>, notice: &Notice<'_>) {
-        match self {
-            Self::Direct(target, values) => target.send(notice, *values),
-            Self::Remote(remote) => remote.send(source, notice),
+const DEATH: Head = Head::new(Topic::DEALLOC, 0, Phase::Final);
+
+impl Listener for Target {
+    fn hear(&mut self, _: &Cx<'_>, notice: &Notice<'_>) {
+        self.send(notice);
+    }
+
+    fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>, _: Id, _: u32) -> bool {
+        if !self.values {
+            return false;
         }
+        let Some(host) = self.host.upgrade() else { return true };
+        let Some(mut turn) = host.books().take_idle_turn() else { return false };
+        let heard = turn.call_plainly(&host, self.id, self.tag, payload);
+        release(turn, &host);
+        heard
+    }
+
+    fn mourn(&mut self) {
+        self.send(&Notice::new(DEATH, &()));
+    }
+}
+
+impl Listener for Arc<Remote> {
+    fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        self.send(Some(cx.host), notice);
+    }
+
+    fn mourn(&mut self) {
+        self.send(None, &Notice::new(DEATH, &()));
     }
 }
 
 impl Target {
     /// Only tries for the host's turn, because this thread may have another.
     #[inline]
-    fn send(&self, notice: &Notice<'_>, values: bool) {
+    fn send(&self, notice: &Notice<'_>) {
         let Some(host) = self.host.upgrade() else { return };
         if !try_call(&host, self.id, Call::Hear(self.tag, notice)) {
-            let record = if values { notice.to_record() } else { Record::bare(notice.head) };
+            let record = if self.values { notice.to_record() } else { Record::bare(notice.head) };
             backlog::post(&mut host.books(), &host, Job::Forwarded(self.id, self.tag, record));
         }
     }
 }
 
 impl Remote {
+    /// `source` is `None` when it is being dropped.
     fn send(self: &Arc<Self>, source: Option<&AnyObject>, notice: &Notice<'_>) {
         let owner = self.target.host.owner().expect("a remote listener is local");
         if owner.is_current() {
             self.collect();
-            return self.target.send(notice, self.values);
+            return self.target.send(notice);
         }
         // By the time that it was read, a prior notice would be untrue. The listener makes up its own.
         if notice.head.phase == Phase::Prior || self.inbox.lock().missed {
             return;
         }
-        let record = source.filter(|_| self.values || notice.head.phase == Phase::Silent);
+        let record = source.filter(|_| self.target.values || notice.head.phase == Phase::Silent);
         let record = record.map(|source| Crossing::new(source, notice.to_record()));
         let mut inbox = self.inbox.lock();
         inbox.missed = record.is_none() || inbox.records.len() == INBOX_LIMIT;

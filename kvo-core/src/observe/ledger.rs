@@ -5,7 +5,7 @@ use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
 use crate::mailbox::ThreadId;
 use crate::notice::{Record, Topic, Wants};
-use crate::raw::AnyObject;
+use crate::raw::{AnyObject, Books, Flag};
 use std::any::Any;
 
 #[derive(Default)]
@@ -21,20 +21,38 @@ pub(crate) struct Ledger {
     pub(super) mail: Vec<Mail>,
     pub(super) backlog: Backlog,
     pub(super) staged: Option<Staged>,
+    /// How many keys are held by a batch or are between `will_change` and `did_change`.
+    cautions: u32,
     /// At most one of each type.
     attachments: Vec<Box<dyn Any>>,
 }
 
 #[derive(Default)]
 pub(super) struct TopicState {
-    /// The union over its listeners, kept by counting each bit.
+    /// The union over its listeners.
     pub(super) wants: Wants,
-    counts: [u32; Wants::BITS],
+    /// How many listeners have each combination.
+    counts: Vec<(Wants, u32)>,
     /// The value of `seq` when a listener last subscribed.
     pub(super) joined: u64,
     /// The last write that notified by itself.
     pub(super) notified: u64,
     pub(super) held: Option<Held>,
+}
+
+impl TopicState {
+    /// Counts a listener in or out, and returns the new union.
+    #[inline(always)]
+    fn count(&mut self, wants: Wants, step: i32) -> Wants {
+        // Listeners of one key mostly want the same, so the list is short.
+        match self.counts.iter().position(|(known, _)| *known == wants) {
+            Some(position) => self.counts[position].1 = self.counts[position].1.wrapping_add_signed(step),
+            None => self.counts.push((wants, 1)),
+        }
+        self.wants =
+            self.counts.iter().fold(Wants::NOTHING, |all, &(wants, count)| all | wants.when(count > 0));
+        self.wants
+    }
 }
 
 /// The changes of one key that wait for the end of a thread's batch.
@@ -67,6 +85,18 @@ pub(super) struct Registration {
     pub(super) is_link: bool,
 }
 
+impl Books<'_, '_> {
+    /// Counts something that every write has to consult the ledger about, or with `false` its end.
+    pub(super) fn caution(&mut self, begins: bool) {
+        self.cautions = if begins { self.cautions + 1 } else { self.cautions - 1 };
+        match (begins, self.cautions) {
+            (true, 1) => self.raise(Flag::Caution),
+            (false, 0) => self.lower(Flag::Caution),
+            _ => {}
+        }
+    }
+}
+
 impl Ledger {
     #[inline(always)]
     pub(super) fn topic(&mut self, topic: Topic) -> &mut TopicState {
@@ -87,52 +117,43 @@ impl Ledger {
         self.topic(topic).wants | self.topics[Topic::ANY_KEY.position()].wants
     }
 
-    /// Makes room for a listener. Returns its id, and the last write that it is not to hear.
-    #[inline]
-    pub(super) fn register(&mut self, registration: Registration) -> (Id, u64) {
+    /// Makes room for a listener. Returns its id, the last write that it is not to hear, and what its topic's
+    /// listeners now want.
+    #[inline(always)]
+    pub(super) fn register(&mut self, registration: Registration) -> (Id, u64, Wants) {
         let Registration { topic, wants, .. } = registration;
         // Readers have not seen a staged write yet, so a new listener must hear it.
         let staged =
             self.staged.as_ref().filter(|staged| [Topic::key(staged.key), Topic::ANY_KEY].contains(&topic));
-        let since = staged.map_or(self.seq, |staged| staged.seq - 1);
-        self.topic(topic).joined = self.seq;
-        self.count(topic, wants, 1);
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot::default());
-            u32::try_from(self.slots.len() - 1).expect("an object has fewer than 2^32 observers")
-        });
-        self.slots[slot as usize].registration = Some(registration);
-        (Id { slot, generation: self.slots[slot as usize].generation }, since)
-    }
-
-    /// Returns false if the listener was removed before.
-    #[inline]
-    pub(super) fn unregister(&mut self, id: Id) -> bool {
-        let slot = &mut self.slots[id.slot as usize];
-        let Some(registration) = slot.registration.take_if(|_| slot.generation == id.generation) else {
-            return false;
-        };
-        slot.generation = slot.generation.wrapping_add(1);
-        self.free.push(id.slot);
-        self.count(registration.topic, registration.wants, -1);
-        true
-    }
-
-    #[inline]
-    fn count(&mut self, topic: Topic, wants: Wants, step: i32) {
+        let (seq, since) = (self.seq, staged.map_or(self.seq, |staged| staged.seq - 1));
         let state = self.topic(topic);
-        let mut bits = wants.0;
-        while bits != 0 {
-            let bit = bits.trailing_zeros();
-            let count = &mut state.counts[bit as usize];
-            *count = count.wrapping_add_signed(step);
-            state.wants.0 = state.wants.0 & !(1 << bit) | u8::from(*count != 0) << bit;
-            bits &= bits - 1;
-        }
+        state.joined = seq;
+        let all = state.count(wants, 1);
+        let index = self.free.pop().unwrap_or_else(|| self.add_slot());
+        let slot = &mut self.slots[index as usize];
+        slot.registration = Some(registration);
+        (Id::new(index, slot.generation), since, all)
+    }
+
+    fn add_slot(&mut self) -> u32 {
+        self.slots.push(Slot::default());
+        u32::try_from(self.slots.len() - 1).expect("an object has fewer than 2^32 observers")
+    }
+
+    /// Returns what its topic's listeners now want, unless the listener was removed before.
+    #[inline(always)]
+    pub(super) fn unregister(&mut self, id: Id) -> Option<Wants> {
+        let slot = &mut self.slots[id.slot()];
+        let Registration { topic, wants, .. } =
+            *slot.registration.as_ref().filter(|_| slot.generation == id.generation())?;
+        slot.registration = None;
+        slot.generation = slot.generation.wrapping_add(1);
+        self.free.push(id.slot() as u32);
+        Some(self.topic(topic).count(wants, -1))
     }
 
     pub(super) fn is_live(&self, id: Id) -> bool {
-        self.slots[id.slot as usize].generation == id.generation
+        self.slots[id.slot()].generation == id.generation()
     }
 
     /// Puts the isa back if nothing needs the notifying class any more.

@@ -4,7 +4,7 @@ use super::{backlog, subscription};
 use crate::dispatch::Stage;
 use crate::mailbox::ThreadId;
 use crate::notice::{Notice, Payload};
-use crate::raw::{AnyObject, Flag};
+use crate::raw::{AnyLabelled, AnyObject, Flag};
 use std::cell::Cell;
 use std::fmt;
 use std::panic::Location;
@@ -12,18 +12,22 @@ use std::sync::Arc;
 
 /// Names an entry in one object's table. A slot's generation changes when it is freed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Id {
-    pub(super) slot: u32,
-    pub(super) generation: u32,
-}
+pub(crate) struct Id(pub(super) u64);
 
 impl Id {
-    pub(super) fn pack(self) -> u64 {
-        u64::from(self.slot) << 32 | u64::from(self.generation)
+    #[inline(always)]
+    pub(super) fn new(slot: u32, generation: u32) -> Self {
+        Self(u64::from(generation) << 32 | u64::from(slot))
     }
 
-    pub(super) fn unpack(bits: u64) -> Self {
-        Self { slot: (bits >> 32) as u32, generation: bits as u32 }
+    #[inline(always)]
+    pub(super) fn slot(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
     }
 }
 
@@ -34,11 +38,20 @@ pub(crate) trait Listener {
 
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>);
 
+    /// A shortcut for `hear`, given only the payload of a final notice that is its write's only one and is delivered
+    /// on the spot. Returns false, having done nothing, to be given the whole notice instead.
+    fn hear_plain(&mut self, _host: &AnyObject, _payload: AnyLabelled<'_>, _id: Id, _tag: u32) -> bool {
+        false
+    }
+
     /// Notices forwarded under `cx.tag` were lost, so the sources must be read again.
     fn missed(&mut self, _cx: &Cx<'_>) {}
 
     /// Called after [`Cx::schedule`], and after a registration that asked for it.
     fn settle(&mut self, _cx: &Cx<'_>) {}
+
+    /// Its host, whose death it subscribed to, is being dropped.
+    fn mourn(&mut self) {}
 }
 
 /// Where a listener is running.
@@ -51,13 +64,19 @@ pub(crate) struct Cx<'a> {
     pub(crate) tag: u32,
     pub(super) id: Id,
     /// The thread that has a settle queued for this listener.
-    pub(super) scheduled: &'a Cell<Option<ThreadId>>,
+    pub(super) scheduled: Option<&'a Cell<Option<ThreadId>>>,
 }
 
 impl<'a> Cx<'a> {
     /// The tag of a notice that was not forwarded, and of a `missed` that concerns every source.
     pub(crate) const UNTAGGED: u32 = u32::MAX;
 
+    #[inline(always)]
+    pub(crate) fn new(host: &'a AnyObject, id: Id, tag: u32) -> Self {
+        Self { host, subject: host, tag, id, scheduled: None }
+    }
+
+    #[inline]
     pub(crate) fn about(&self, subject: &'a AnyObject) -> Self {
         Self { subject, ..*self }
     }
@@ -66,12 +85,13 @@ impl<'a> Cx<'a> {
     #[inline]
     pub(crate) fn schedule(&self, stage: Stage) {
         let thread = Some(ThreadId::current());
-        if self.scheduled.replace(thread) != thread {
+        if self.scheduled.is_none_or(|scheduled| scheduled.replace(thread) != thread) {
             backlog::schedule_settle(self.host, self.id, stage);
         }
     }
 
     /// Removes the listener. It is dropped after the current call.
+    #[inline]
     pub(crate) fn stop(&self) {
         subscription::remove(self.host, self.id);
     }

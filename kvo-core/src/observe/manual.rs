@@ -45,6 +45,7 @@ pub(crate) fn will_change(object: &AnyObject, key: u32) {
         let prior = data.lend(|_| record.notice().to_record());
         enqueue(data.books(), object, prior);
     }
+    data.books().caution(true);
     data.books().attachment::<Wills>().0.push(Will { thread: ThreadId::current(), record });
 }
 
@@ -59,6 +60,7 @@ pub(crate) fn did_change(object: &AnyObject, key: u32) {
     let open = wills.iter().rposition(|will| will.thread.is_current() && will.record.head.topic == topic);
     let Some(open) = open else { return };
     will = wills.remove(open).record;
+    books.caution(false);
     let wants = books.wants(topic);
     // The setter ran in between and has notified by itself.
     if wants == Wants::NOTHING || books.topic(topic).notified > will.head.seq.max(books.silenced) {

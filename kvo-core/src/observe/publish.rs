@@ -1,14 +1,14 @@
 //! The writer's side: from a change made under the data lock to its delivery.
 
 use super::backlog::{self, Job};
-use super::delivery::{broadcast, release};
+use super::delivery::{broadcast, release, walk};
 use super::ledger::{Held, Landing, Staged};
 use crate::dispatch::{self, Task};
 use crate::mailbox::ThreadId;
 use crate::model::Data;
 use crate::notice::{Head, Notice, Payload, Phase, Record, Topic, Wants};
 use crate::pause::{self, Pause};
-use crate::raw::{AnyObject, Books, Turn, Writing};
+use crate::raw::{AnyObject, Books, Flag, Labelled, Turn, Writing};
 use std::any::Any;
 use std::mem;
 
@@ -31,6 +31,16 @@ impl Plan {
         if slot.books().staged.is_some() {
             land_into(slot, key, |slot| slot);
         }
+    }
+
+    /// What the key's listeners want of a whole value that is about to be set. It brings their mirrors up to date.
+    #[inline(always)]
+    pub(crate) fn wanted<V>(slot: &Writing<'_, V>, key: u32) -> Wants {
+        let mut books = slot.books();
+        let silenced = books.silenced;
+        let state = books.topic(Topic::key(key));
+        state.notified = state.notified.max(silenced);
+        state.wants
     }
 
     /// Call before changing the field. Returns `None` if nobody listens to it.
@@ -76,11 +86,18 @@ impl Plan {
         let object = slot.object();
         let turn = if direct { slot.books().take_idle_turn() } else { None };
         let Some(turn) = turn else { return self.publish_later(slot, Box::new(payload)) };
+        if !turn.has_any_key() {
+            return Spot { turn, wants: self.wants, topic: self.topic }.publish(slot, payload);
+        }
         drop(slot);
-        dispatch::deferring(|| {
-            deliver_now(turn, object, &Notice::new(Head::new(self.topic, self.seq, Phase::Final), &payload));
-            // Still paused, so that whatever the old value's drop causes is part of this write.
-            drop(payload);
+        dispatch::deferring(move || {
+            let mut turn = turn;
+            broadcast(
+                &mut turn,
+                object,
+                &Notice::new(Head::new(self.topic, self.seq, Phase::Final), &payload),
+            );
+            release(turn, object);
         });
     }
 
@@ -136,16 +153,72 @@ impl Plan {
     }
 }
 
-#[inline(never)]
-fn deliver_now<'a>(mut turn: Turn<'a>, object: &'a AnyObject, notice: &Notice<'_>) {
-    broadcast(&mut turn, object, notice);
-    release(turn, object);
+/// A write that is delivered on the spot: nothing is waiting, it has its object's turn, and exactly those who now
+/// listen to its key are to hear it. So it needs no number, and leaves the ledger shut.
+pub(crate) struct Spot<'a> {
+    pub(crate) wants: Wants,
+    turn: Turn<'a>,
+    topic: Topic,
+}
+
+impl<'a> Spot<'a> {
+    /// The usual write, or `None` if it needs a [`Plan`]. No code of the user's may run between this and
+    /// [`publish`](Self::publish).
+    #[inline(always)]
+    pub(crate) fn claim<V>(slot: &Writing<'a, V>, key: u32) -> Option<Self> {
+        let topic = Topic::key(key);
+        let (turn, wants) =
+            pause::is_idle().then(|| slot.take_idle_turn(|table| table.plain_wants(topic)))??;
+        Some(Self { wants, turn, topic })
+    }
+
+    /// Unlocks and delivers.
+    #[inline(always)]
+    pub(crate) fn publish<V, P: Payload>(self, slot: Writing<'a, V>, payload: P) {
+        #[inline(never)]
+        fn finish<'a>(
+            mut turn: Turn<'a>,
+            object: &'a AnyObject,
+            topic: Topic,
+            from: usize,
+            payload: &dyn Payload,
+        ) {
+            walk(
+                &mut turn,
+                object,
+                topic,
+                from,
+                &Notice::new(Head::new(topic, u64::MAX, Phase::Final), payload),
+            );
+            release(turn, object);
+        }
+
+        let Self { mut turn, topic, wants } = self;
+        let (object, desk, payload) = (slot.object(), turn.desk(), Labelled::new(payload));
+        let pause = Pause::from_idle();
+        drop(slot);
+        let rest = match wants.has(Wants::NEW) {
+            true => turn.walk_plainly(object, topic, payload.erase(), || desk.has(Flag::Mail)),
+            false => Some(0),
+        };
+        match rest {
+            None => release(turn, object),
+            Some(from) => finish(turn, object, topic, from, payload.value()),
+        }
+        if mem::needs_drop::<P>() {
+            // Still paused, so that whatever the old value's drop causes is part of this write.
+            dispatch::guarded(|| drop(payload));
+        }
+        drop(pause);
+        drop(dispatch::Flush);
+    }
 }
 
 /// Queues a record, or holds it for the end of the batch. Returns it if it was merged into an earlier one.
 pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: Record) -> Option<Record> {
     let (topic, thread) = (record.head.topic, ThreadId::current());
     if let Some(foreign) = books.topic(topic).held.take_if(|held| held.thread != thread) {
+        books.caution(false);
         // Another thread's batch wrote the key first. Its merging ends here.
         foreign.records.into_iter().for_each(|record| backlog::push(&mut books, None, Job::Change(record)));
     }
@@ -155,6 +228,9 @@ pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: 
     }
     record.head.batched = true;
     let joined = books.topic(topic).joined.max(books.topic(Topic::ANY_KEY).joined);
+    if books.topic(topic).held.is_none() {
+        books.caution(true);
+    }
     let held = books.topic(topic).held.get_or_insert_with(|| {
         let task =
             Task { object: object.clone(), run: end_batch, argument: topic.position() as u64, key: None };
@@ -184,7 +260,8 @@ pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: 
 
 fn end_batch(object: &AnyObject, topic: u64) {
     let mut books = object.books();
-    match books.topic(Topic::at(topic as usize)).held.take_if(|held| held.thread.is_current()) {
+    let held = books.topic(Topic::at(topic as usize)).held.take_if(|held| held.thread.is_current());
+    match held.inspect(|_| books.caution(false)) {
         Some(held) => {
             held.records.into_iter().for_each(|record| backlog::post(&mut books, object, Job::Change(record)))
         }

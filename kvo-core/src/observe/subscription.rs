@@ -4,7 +4,7 @@ use super::backlog::schedule_settle;
 use super::forward::Address;
 use super::ledger::Registration;
 use super::listener::{Id, Listener, ObserverInfo, Site};
-use super::table::{Body, Mail};
+use super::table::{Entry, Mail, Nobody, Role};
 use crate::class::Side;
 use crate::dispatch::{self, Stage};
 use crate::notice::{Notice, Topic, Wants};
@@ -27,8 +27,15 @@ pub(crate) struct Subscription {
 }
 
 impl Subscription {
-    #[inline]
-    pub(super) fn add(object: &AnyObject, topic: Topic, wants: Wants, site: Site, body: Body) -> Self {
+    #[inline(always)]
+    pub(super) fn add(
+        object: &AnyObject,
+        topic: Topic,
+        wants: Wants,
+        site: Site,
+        listener: Box<dyn Listener>,
+        role: Role,
+    ) -> Self {
         let mut books = object.books();
         // The thunk goes in before the swap, and both under the data lock, so no racing write goes unheard.
         let class = object.isa().notifying();
@@ -40,14 +47,19 @@ impl Subscription {
             None => {}
         }
         object.set_isa(class);
-        let is_link = matches!(body, Body::Neighbour(..) | Body::Forward(_));
-        let (id, since) = books.register(Registration { topic, wants, site, is_link });
-        send(books, Mail::Add { id, topic, wants, since, body });
+        let is_link = matches!(role, Role::Links | Role::Relays(..));
+        let (id, since, all) = books.register(Registration { topic, wants, site, is_link });
+        let entry = Entry::new(listener, role, id, since, wants);
+        if let Some(mut turn) = books.take_turn() {
+            turn.add(topic, all, entry);
+            books.return_turn(turn);
+        } else {
+            send(books, Mail::Add(topic, all, entry));
+        }
         Self { object: Some(object.downgrade()), id }
     }
 
     /// Adds a listener of the object's own keys.
-    #[inline]
     pub(crate) fn new(
         object: &AnyObject,
         topic: Topic,
@@ -55,7 +67,7 @@ impl Subscription {
         site: Site,
         listener: Box<dyn Listener>,
     ) -> Self {
-        Self::add(object, topic, wants, site, Body::Listener(listener))
+        Self::add(object, topic, wants, site, listener, Role::Listens)
     }
 
     /// Adds a listener of one stored key, which `start`s with the key's value and then settles. No write falls
@@ -89,10 +101,17 @@ impl Subscription {
         build: impl FnOnce(Address) -> L,
     ) -> Self {
         dispatch::deferring(|| {
-            let subscription = Self::add(host, Topic::NONE, Wants::NOTHING, site.clone(), Body::Vacant);
+            let subscription = Self::add(
+                host,
+                Topic::NONE,
+                Wants::NOTHING,
+                site.clone(),
+                Box::new(Nobody),
+                Role::Awaits(false),
+            );
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
             let listener = build(Address { host: host.downgrade(), id, site, anchored });
-            send(host.books(), Mail::Fill(id, Body::Listener(Box::new(listener))));
+            send(host.books(), Mail::Fill(id, Box::new(listener)));
             schedule_settle(host, id, Stage::Deliver);
             if anchored && host.is_local() {
                 subscription.end_with_thread();
@@ -117,7 +136,8 @@ impl Subscription {
     /// Marks a place on `target` from which another subscription can be [ended](Self::end_with). That one's listener
     /// should own the token, so that nothing stays on `target` after the listener has gone.
     pub(crate) fn token(target: &AnyObject, site: Site) -> (Self, Id) {
-        let token = Self::add(target, Topic::NONE, Wants::NOTHING, site, Body::Vacant);
+        let token =
+            Self::add(target, Topic::NONE, Wants::NOTHING, site, Box::new(Nobody), Role::Awaits(false));
         let id = token.id;
         (token, id)
     }
@@ -131,7 +151,7 @@ impl Subscription {
         }
 
         let twin = Self { object: self.object.clone(), id: self.id };
-        send(target.books(), Mail::Fill(token, Body::Listener(Box::new(Keeper(twin)))));
+        send(target.books(), Mail::Fill(token, Box::new(Keeper(twin))));
     }
 
     /// The address of the object, which stays unique while this exists.
@@ -155,14 +175,16 @@ impl Drop for Subscription {
 
 pub(super) fn remove(object: &AnyObject, id: Id) {
     let mut books = object.books();
-    if books.unregister(id) {
-        books.restore_isa(object);
-        send(books, Mail::Remove(id));
-    }
+    let Some(wants) = books.unregister(id) else { return };
+    books.restore_isa(object);
+    let Some(mut turn) = books.take_turn() else { return send(books, Mail::Remove(id, wants)) };
+    let listener = turn.remove(id, wants);
+    books.return_turn(turn);
+    drop(books);
+    drop(listener);
 }
 
 /// Changes the table now if the turn is free, and otherwise before its holder's next call.
-#[inline(always)]
 fn send(mut books: Books<'_, '_>, mail: Mail) {
     let turn = books.take_turn().or_else(|| {
         // With the flag up, the holder cannot let go without the books. But it may have done so just now.

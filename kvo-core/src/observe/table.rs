@@ -1,60 +1,71 @@
-//! An object's listeners: a slab, threaded by one list per topic in the order they were added.
+//! An object's listeners: one list per topic, in the order they were added.
+//!
+//! A removal leaves a gap, and gaps are closed once they outnumber the listeners. So adding and removing take
+//! constant time on average, and a walk runs over an array.
 
-use super::forward::Forward;
 use super::listener::{Cx, Id, Listener};
 use crate::dispatch::guarded;
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Topic, Wants};
-use crate::raw::AnyObject;
+use crate::raw::{AnyLabelled, AnyObject};
 use std::cell::Cell;
 use std::mem;
 
-/// The end of a list. No slot has this index.
-const END: u32 = u32::MAX;
-
 #[derive(Default)]
 pub(crate) struct Table {
-    entries: Vec<Entry>,
     lists: Vec<List>,
-    /// The next entry of the walk in progress. Removal keeps it valid.
-    cursor: u32,
+    /// Where each slot's entry is.
+    places: Vec<(Topic, u32)>,
+    /// The topic whose positions must not move, because it is being walked.
+    walking: Option<Topic>,
+    has_any_key: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Default)]
 struct List {
-    first: u32,
-    last: u32,
+    entries: Vec<Entry>,
+    gaps: u32,
+    /// A copy of the ledger's, so that the usual write need not open that.
+    wants: Wants,
 }
 
 pub(super) struct Entry {
-    pub(super) body: Body,
+    listener: Box<dyn Listener>,
+    id: Id,
+    /// The last write that it does not hear.
     since: u64,
-    next: u32,
-    previous: u32,
-    generation: u32,
-    topic: Topic,
+    role: Role,
     scheduled: Cell<Option<ThreadId>>,
     wants: Wants,
-    /// A notice was forwarded here before the listener arrived.
-    missed: bool,
 }
 
-#[derive(Default)]
-pub(super) enum Body {
-    /// A free slot, or one whose listener is still being set up.
-    #[default]
-    Vacant,
-    Listener(Box<dyn Listener>),
-    /// Forwards to a listener in this same table.
-    Neighbour(Id, u32),
-    Forward(Box<Forward>),
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Listens,
+    /// It forwards to a listener elsewhere.
+    Links,
+    /// It has no listener of its own, but forwards to this one in the same table, under this tag.
+    Relays(Id, u32),
+    /// Its listener is still being set up. The flag says that a notice was forwarded here meanwhile.
+    Awaits(bool),
+    /// It `Listens`, and has yet to be told that it missed a notice.
+    Late,
+    Gap,
+}
+
+/// Stands in where an entry has no listener. It needs no allocation.
+pub(super) struct Nobody;
+
+impl Listener for Nobody {
+    fn hear(&mut self, _: &Cx<'_>, _: &Notice<'_>) {}
 }
 
 /// A change to the table. It waits in the ledger while another call has the turn.
+/// Each `Wants` is what the topic's listeners want afterwards.
 pub(super) enum Mail {
-    Add { id: Id, topic: Topic, wants: Wants, since: u64, body: Body },
-    Fill(Id, Body),
-    Remove(Id),
+    Add(Topic, Wants, Entry),
+    Fill(Id, Box<dyn Listener>),
+    Remove(Id, Wants),
 }
 
 /// What to call on a listener.
@@ -66,136 +77,212 @@ pub(super) enum Call<'a> {
 }
 
 impl Table {
-    /// Returns what the change displaced, to be dropped when no lock is held.
-    #[inline]
-    pub(super) fn apply(&mut self, mail: Mail) -> Body {
+    /// Returns the listener that the change displaced, to be dropped when no lock is held.
+    pub(super) fn apply(&mut self, mail: Mail) -> Option<Box<dyn Listener>> {
         match mail {
-            Mail::Add { id, topic, wants, since, body } => {
-                if topic.position() >= self.lists.len() {
-                    self.lists.resize(topic.position() + 1, List { first: END, last: END });
-                }
-                let previous = mem::replace(&mut self.lists[topic.position()].last, id.slot);
-                *self.next_of(previous, topic) = id.slot;
-                let (generation, scheduled) = (id.generation, Cell::new(None));
-                let entry = Entry {
-                    body,
-                    since,
-                    next: END,
-                    previous,
-                    generation,
-                    topic,
-                    scheduled,
-                    wants,
-                    missed: false,
-                };
-                match self.entries.get_mut(id.slot as usize) {
-                    Some(free) => *free = entry,
-                    None => self.entries.push(entry),
-                }
-                Body::Vacant
-            }
-            Mail::Fill(id, body) => match self.entry(id) {
-                Some(entry) => mem::replace(&mut entry.body, body),
-                None => body,
-            },
-            Mail::Remove(id) => {
-                let entry = &mut self.entries[id.slot as usize];
-                entry.generation = entry.generation.wrapping_add(1);
-                let (body, previous, next, topic) =
-                    (mem::take(&mut entry.body), entry.previous, entry.next, entry.topic);
-                *self.next_of(previous, topic) = next;
-                match self.entries.get_mut(next as usize) {
-                    Some(entry) => entry.previous = previous,
-                    None => self.lists[topic.position()].last = previous,
-                }
-                if self.cursor == id.slot {
-                    self.cursor = next;
-                }
-                body
-            }
+            Mail::Add(topic, wants, entry) => self.add(topic, wants, entry),
+            Mail::Fill(id, listener) => return self.fill(id, listener),
+            Mail::Remove(id, wants) => return Some(self.remove(id, wants)),
         }
+        None
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, topic: Topic, wants: Wants, entry: Entry) {
+        if topic.position() >= self.lists.len() {
+            self.lists.resize_with(topic.position() + 1, List::default);
+        }
+        let list = &mut self.lists[topic.position()];
+        let place = (topic, list.entries.len() as u32);
+        match self.places.get_mut(entry.id.slot()) {
+            Some(free) => *free = place,
+            None => self.places.push(place),
+        }
+        list.entries.push(entry);
+        list.wants = wants;
+        self.has_any_key |= topic == Topic::ANY_KEY;
+    }
+
+    fn fill(&mut self, id: Id, listener: Box<dyn Listener>) -> Option<Box<dyn Listener>> {
+        let Some(entry) = self.entry(id) else { return Some(listener) };
+        entry.role = if entry.role == Role::Awaits(true) { Role::Late } else { Role::Listens };
+        entry.listener = listener;
+        None
+    }
+
+    #[inline(always)]
+    pub(super) fn remove(&mut self, id: Id, wants: Wants) -> Box<dyn Listener> {
+        let (topic, position) = self.places[id.slot()];
+        let list = &mut self.lists[topic.position()];
+        list.wants = wants;
+        if topic == Topic::ANY_KEY {
+            self.has_any_key = wants != Wants::NOTHING;
+        }
+        let is_last = position as usize + 1 == list.entries.len();
+        if let Some(entry) = list.entries.pop_if(|_| is_last && self.walking != Some(topic)) {
+            return entry.listener;
+        }
+        let entry = &mut list.entries[position as usize];
+        (entry.role, entry.wants) = (Role::Gap, Wants::NOTHING);
+        let listener = mem::replace(&mut entry.listener, Box::new(Nobody));
+        list.gaps += 1;
+        self.tidy(topic);
+        listener
     }
 
     #[inline]
-    fn next_of(&mut self, slot: u32, topic: Topic) -> &mut u32 {
-        match self.entries.get_mut(slot as usize) {
-            Some(entry) => &mut entry.next,
-            None => &mut self.lists[topic.position()].first,
+    fn tidy(&mut self, topic: Topic) {
+        #[inline(never)]
+        fn close_gaps(list: &mut List, places: &mut [(Topic, u32)]) {
+            list.entries.retain(|entry| entry.role != Role::Gap);
+            list.gaps = 0;
+            for (position, entry) in (0..).zip(&list.entries) {
+                places[entry.id.slot()].1 = position;
+            }
+        }
+        let list = &mut self.lists[topic.position()];
+        if list.gaps as usize * 2 > list.entries.len() && self.walking != Some(topic) {
+            close_gaps(list, &mut self.places);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, id: Id) -> Option<&mut Entry> {
-        self.entries.get_mut(id.slot as usize).filter(|entry| entry.generation == id.generation)
+        let &(topic, position) = self.places.get(id.slot())?;
+        let entry = self.lists.get_mut(topic.position())?.entries.get_mut(position as usize)?;
+        Some(entry).filter(|entry| entry.id == id && entry.role != Role::Gap)
     }
 
-    /// Starts a walk. Returns false if the topic has no listeners.
     #[inline(always)]
-    pub(super) fn rewind(&mut self, topic: Topic) -> bool {
-        self.cursor = self.lists.get(topic.position()).map_or(END, |list| list.first);
-        self.cursor != END
+    pub(super) fn has_any_key(&self) -> bool {
+        self.has_any_key
     }
 
-    /// Gives `notice` to the next entry of the walk. Returns false at the end.
+    /// What a key's listeners want, if they are all that a write has to tell, and only afterwards.
     #[inline(always)]
-    pub(super) fn step(&mut self, host: &AnyObject, notice: &Notice<'_>) -> bool {
-        let slot = self.cursor;
-        let Some(entry) = self.entries.get_mut(slot as usize) else { return false };
-        self.cursor = entry.next;
-        if entry.hears(&notice.head) {
-            match &mut entry.body {
-                Body::Listener(listener) => {
-                    let id = Id { slot, generation: entry.generation };
-                    let cx = Cx { host, subject: host, tag: Cx::UNTAGGED, id, scheduled: &entry.scheduled };
-                    guarded(|| listener.hear(&cx, notice));
-                }
-                &mut Body::Neighbour(id, tag) => self.call(host, id, Call::Hear(tag, notice)),
-                Body::Forward(forward) => guarded(|| forward.send(Some(host), notice)),
-                Body::Vacant => {}
+    pub(super) fn plain_wants(&self, topic: Topic) -> Option<Wants> {
+        let wants = self.lists.get(topic.position())?.wants;
+        (!self.has_any_key && !wants.has(Wants::PRIOR)).then_some(wants)
+    }
+
+    /// Tells a topic's listeners for as long as they take the shortcut and nothing `interrupts`. The table must be as
+    /// it was when the write began. Returns the position at which to go on, unless that was all.
+    #[inline(always)]
+    pub(super) fn walk_plainly(
+        &mut self,
+        host: &AnyObject,
+        topic: Topic,
+        payload: AnyLabelled<'_>,
+        interrupts: impl Fn() -> bool,
+    ) -> Option<usize> {
+        let entries = &mut self.lists.get_mut(topic.position())?.entries;
+        let mut rest = entries.iter_mut();
+        let unheard = loop {
+            let entry = rest.next()?;
+            let mut heard = true;
+            guarded(|| heard = entry.listener.hear_plain(host, payload, entry.id, Cx::UNTAGGED));
+            if !heard {
+                break rest.len() + 1;
             }
+            if interrupts() {
+                break rest.len();
+            }
+        };
+        Some(entries.len() - unheard)
+    }
+
+    /// Fixes the positions of a topic's listeners, and returns how many there are.
+    #[inline]
+    pub(super) fn begin_walk(&mut self, topic: Topic) -> usize {
+        self.walking = Some(topic);
+        self.lists.get(topic.position()).map_or(0, |list| list.entries.len())
+    }
+
+    #[inline]
+    pub(super) fn end_walk(&mut self) {
+        if let Some(topic) = self.walking.take().filter(|topic| topic.position() < self.lists.len()) {
+            self.tidy(topic);
         }
-        true
+    }
+
+    /// Gives `notice` to one entry of the walk.
+    #[inline(always)]
+    pub(super) fn tell(&mut self, host: &AnyObject, topic: Topic, position: usize, notice: &Notice<'_>) {
+        let entry = &mut self.lists[topic.position()].entries[position];
+        if !entry.hears(&notice.head) {
+            return;
+        }
+        match entry.role {
+            Role::Relays(id, tag) => self.call(host, id, Call::Hear(tag, notice)),
+            _ => entry.call(host, Call::Hear(Cx::UNTAGGED, notice)),
+        }
     }
 
     /// Calls one listener, if it is still there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(&mut self, host: &AnyObject, id: Id, call: Call<'_>) {
         let Some(entry) = self.entry(id) else { return };
-        let Body::Listener(listener) = &mut entry.body else {
-            entry.missed = true;
-            return;
-        };
-        let cx = |tag| Cx { host, subject: host, tag, id, scheduled: &entry.scheduled };
-        guarded(|| {
-            if mem::take(&mut entry.missed) {
-                listener.missed(&cx(Cx::UNTAGGED));
-            }
-            match call {
-                Call::Hear(tag, notice) => listener.hear(&cx(tag), notice),
-                Call::Missed(tag) => listener.missed(&cx(tag)),
-                Call::Settle => {
-                    entry.scheduled.set(None);
-                    listener.settle(&cx(Cx::UNTAGGED));
-                }
-            }
-        });
+        if entry.role == Role::Listens || entry.catch_up(host) {
+            entry.call(host, call);
+        }
     }
 
-    /// The entries that wait for the object's death.
-    pub(super) fn mourners(&self) -> impl Iterator<Item = &Forward> {
-        self.entries.iter().filter(|entry| entry.topic == Topic::DEALLOC).filter_map(|entry| {
-            match &entry.body {
-                Body::Forward(forward) => Some(&**forward),
-                _ => None,
-            }
-        })
+    /// Calls one listener by the shortcut, if it takes that.
+    #[inline(always)]
+    pub(super) fn call_plainly(
+        &mut self,
+        host: &AnyObject,
+        id: Id,
+        tag: u32,
+        payload: AnyLabelled<'_>,
+    ) -> bool {
+        let Some(entry) = self.entry(id).filter(|entry| entry.role == Role::Listens) else { return false };
+        let mut heard = true;
+        guarded(|| heard = entry.listener.hear_plain(host, payload, id, tag));
+        heard
+    }
+
+    /// Tells the listeners that wait for the object's death.
+    pub(super) fn mourn(&mut self) {
+        let entries =
+            self.lists.get_mut(Topic::DEALLOC.position()).into_iter().flat_map(|list| &mut list.entries);
+        entries.for_each(|entry| guarded(|| entry.listener.mourn()));
     }
 }
 
 impl Entry {
     #[inline(always)]
+    pub(super) fn new(listener: Box<dyn Listener>, role: Role, id: Id, since: u64, wants: Wants) -> Self {
+        Self { listener, id, since, role, scheduled: Cell::new(None), wants }
+    }
+
+    #[inline(always)]
     fn hears(&self, head: &Head) -> bool {
         self.wants.has(Wants(head.phase as u8))
             && (self.since < head.seq || head.manual && self.wants.has(Wants::REREADS))
+    }
+
+    /// Returns whether the entry has its listener yet.
+    #[cold]
+    fn catch_up(&mut self, host: &AnyObject) -> bool {
+        let late = self.role == Role::Late;
+        self.role = if late { Role::Listens } else { Role::Awaits(true) };
+        if late {
+            self.call(host, Call::Missed(Cx::UNTAGGED));
+        }
+        late
+    }
+
+    #[inline(always)]
+    fn call(&mut self, host: &AnyObject, call: Call<'_>) {
+        let cx = |tag| Cx { scheduled: Some(&self.scheduled), ..Cx::new(host, self.id, tag) };
+        guarded(|| match call {
+            Call::Hear(tag, notice) => self.listener.hear(&cx(tag), notice),
+            Call::Missed(tag) => self.listener.missed(&cx(tag)),
+            Call::Settle => {
+                self.scheduled.set(None);
+                self.listener.settle(&cx(Cx::UNTAGGED));
+            }
+        });
     }
 }

@@ -3,7 +3,8 @@
 use crate::dispatch::guarded;
 use crate::edit::Collection;
 use crate::notice::{Cut, Edited, Head, Notice, Payload, Phase, Replaced, Topic, Wants};
-use crate::observe::{Cx, Listener};
+use crate::observe::{Cx, Id, Listener};
+use crate::raw::{AnyLabelled, AnyObject};
 use std::marker::PhantomData;
 
 /// Calls back with each edit of a `C`. Anything else that changes it becomes a reset.
@@ -46,6 +47,11 @@ impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> Listener for EditListener<C, F>
             }
         }
         self.show(cx, notice);
+    }
+
+    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
+        let edit = payload.downcast::<Edited<C>>().filter(|_| self.initial.is_none());
+        edit.map(|edit| (self.callback)(&Cx::new(host, id, tag), &edit.0)).is_some()
     }
 
     fn settle(&mut self, cx: &Cx<'_>) {

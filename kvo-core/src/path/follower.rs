@@ -7,8 +7,8 @@ use super::Request;
 use crate::class::Side;
 use crate::dispatch::{Stage, guarded};
 use crate::notice::{Cut, Head, Notice, Payload, Phase, Record, Replaced, Topic, Wants};
-use crate::observe::{Cx, Listener, Subscription};
-use crate::raw::{AnyObject, WeakObject};
+use crate::observe::{Cx, Id, Listener, Subscription};
+use crate::raw::{AnyLabelled, AnyObject, WeakObject};
 use crate::tracking::Dependencies;
 use std::mem;
 
@@ -203,6 +203,11 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
                 cx.schedule(Stage::Settle);
             }
         });
+    }
+
+    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
+        let calm = self.dirt == Dirt::Clean && self.waiting.is_empty() && !self.announced;
+        calm && tag == self.leaf_tag && self.root.is_none() && self.sink.hear_plain(host, payload, id, tag)
     }
 
     fn missed(&mut self, cx: &Cx<'_>) {

@@ -55,6 +55,8 @@ impl<H: Reference> Link for WeakRef<H> {
 pub trait Reach<V>: 'static {
     /// `V` or `Option<V>`.
     type Value: 'static;
+    /// Whether the value is an `Option`.
+    const CAN_BE_CUT: bool;
 
     /// The value of a path that has this leaf, or none. `None` if it has to have one.
     fn wrap(leaf: Option<V>) -> Option<Self::Value>;
@@ -74,6 +76,7 @@ pub enum Maybe {}
 
 impl<V: 'static> Reach<V> for Sure {
     type Value = V;
+    const CAN_BE_CUT: bool = false;
 
     #[inline]
     fn wrap(leaf: Option<V>) -> Option<V> {
@@ -98,6 +101,7 @@ impl<V: 'static> Reach<V> for Sure {
 
 impl<V: 'static> Reach<V> for Maybe {
     type Value = Option<V>;
+    const CAN_BE_CUT: bool = true;
 
     #[inline]
     fn wrap(leaf: Option<V>) -> Option<Option<V>> {

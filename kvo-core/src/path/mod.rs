@@ -5,12 +5,14 @@ mod follower;
 mod link;
 mod presenter;
 mod route;
+mod values;
 
 pub(crate) use edits::EditListener;
 pub(crate) use follower::{End, follow};
 pub use link::{Link, Reach, Sure};
 pub(crate) use presenter::present;
 pub use route::{Path, Step};
+pub(crate) use values::present_values;
 
 use crate::Error;
 use crate::key::Setter;

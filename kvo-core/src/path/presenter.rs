@@ -4,7 +4,8 @@ use super::{Reach, Request, Traits};
 use crate::change::{Change, Moment, Options};
 use crate::dispatch::guarded;
 use crate::notice::{CopyFn, Cut, Notice, Payload, Phase, Replaced, SameFn, Wants};
-use crate::observe::{Cx, Listener, Site};
+use crate::observe::{Cx, Id, Listener, Site};
+use crate::raw::{AnyLabelled, AnyObject};
 use std::any::{Any, type_name};
 use std::mem;
 
@@ -71,20 +72,31 @@ struct Presenter<V, R: Reach<V>, F> {
     memory: Memory<V, R>,
 }
 
+impl<V: 'static, R: Reach<V>, F: FnMut(&Change<'_, R::Value>)> Presenter<V, R, F> {
+    /// Shows a change straight from its notice. Returns false if that cannot be done.
+    #[inline(always)]
+    fn lend(&mut self, cx: &Cx<'_>, change: Option<&Replaced<V>>) -> bool {
+        let Some(Replaced { old, new, .. }) = change.filter(|_| self.ready) else { return false };
+        let Some(new) = new.as_ref().and_then(R::lend) else { return false };
+        let old = old.as_ref().filter(|_| self.options.contains(Options::OLD)).and_then(R::lend);
+        let new = Some(new).filter(|_| self.options.contains(Options::NEW));
+        (self.callback)(&Change { old, new, moment: Moment::Final, payload: &(), cx });
+        true
+    }
+}
+
 impl<V: 'static, R: Reach<V>, F: FnMut(&Change<'_, R::Value>)> Listener for Presenter<V, R, F> {
     fn start(&mut self, value: Box<dyn Payload>) {
         self.memory.start(value);
     }
 
+    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
+        self.lend(&Cx::new(host, id, tag), payload.downcast())
+    }
+
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
-        if self.ready
-            && !notice.head.more
-            && let Some(Replaced::<V> { old, new: Some(new), .. }) = notice.get()
-            && let Some(new) = R::lend(new)
-        {
-            let old = old.as_ref().filter(|_| self.options.contains(Options::OLD)).and_then(R::lend);
-            let new = Some(new).filter(|_| self.options.contains(Options::NEW));
-            return (self.callback)(&Change { old, new, moment: Moment::Final, payload: &(), cx });
+        if !notice.head.more && self.lend(cx, notice.get()) {
+            return;
         }
         self.memory.hear(cx, notice, &mut self.callback);
         self.ready = self.lends && self.memory.run == Run::None;

@@ -1,24 +1,27 @@
 //! The two locks on an object's observation info: the books, held briefly, and the turn, held while observers run.
 
 use super::AnyObject;
-use super::guard::{Held, Writing};
+use super::guard::{Writing, refuse};
+use crate::deadlock::Mode;
 use crate::observe::{Info, Ledger, Table};
 use crate::sync::{AtomicU8, Ordering, RawMutex};
 use parking_lot::lock_api::RawMutex as _;
 use std::cell::{RefCell, RefMut, UnsafeCell};
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 
 const TAKEN: u8 = 1;
 
-/// Something that the turn's holder has to see to before it lets go.
+/// A reason not to take or give back the turn by the short way.
 #[derive(Clone, Copy)]
 pub(crate) enum Flag {
     /// Jobs are queued.
     Jobs = 2,
     /// Changes to the table are waiting.
     Mail = 4,
+    /// The table alone does not say what a write has to do.
+    Caution = 8,
 }
 
 pub(crate) struct Desk {
@@ -79,26 +82,30 @@ impl AnyObject {
     }
 
     /// Locks the ledger. No code of the user's may run while it is locked.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn books(&self) -> Books<'_, '_> {
         let desk = &self.info().desk;
         let local = self.is_local();
-        let key = match local {
-            true => Key::None,
-            false => Held::try_acquire(self).map_or_else(|| self.contend(desk), Key::Write),
+        let locked = match local {
+            true => None,
+            false if self.header().lock.try_acquire(false, Mode::Write) => Some(Mode::Write),
+            false => self.contend(desk),
         };
+        let key = Key { object: self, desk, locked };
         Books { ledger: desk.ledger.borrow_mut(), desk, local, _key: key }
     }
 
+    /// Locks the ledger of a thread-safe object whose data lock is in use, and says how.
     #[cold]
-    fn contend<'a>(&'a self, desk: &'a Desk) -> Key<'a> {
+    fn contend(&self, desk: &Desk) -> Option<Mode> {
         if self.header().lock.is_written_here() {
-            return Key::None;
+            return None;
         }
-        // SAFETY: only called for a thread-safe object.
-        let held = unsafe { Held::acquire(self, false, "") };
+        if let Err(conflict) = self.header().lock.acquire(false, Mode::Read) {
+            refuse(conflict, self, Mode::Read, "");
+        }
         desk.readers.lock();
-        Key::Read(Readers(&desk.readers), held)
+        Some(Mode::Read)
     }
 }
 
@@ -110,24 +117,55 @@ impl<'a, T: ?Sized> Writing<'a, T> {
         // SAFETY: as in `existing_info`; the guard shows that this thread may use the object.
         let info = unsafe { object.header().info.load(Ordering::Acquire).as_ref() };
         let desk = &info.unwrap_or_else(|| object.create_info()).desk;
-        Books { ledger: desk.ledger.borrow_mut(), desk, local: self.held.local, _key: Key::None }
+        let key = Key { object, desk, locked: None };
+        Books { ledger: desk.ledger.borrow_mut(), desk, local: self.held.local, _key: key }
+    }
+
+    /// Takes the turn if no flag is up and `accept` agrees. It cannot panic, which keeps callers' values in registers.
+    #[inline(always)]
+    pub(crate) fn take_idle_turn<R>(
+        &self,
+        accept: impl FnOnce(&Table) -> Option<R>,
+    ) -> Option<(Turn<'a>, R)> {
+        // SAFETY: as in `books`.
+        let desk = &unsafe { self.held.object.header().info.load(Ordering::Acquire).as_ref() }?.desk;
+        if desk.state.load(Ordering::Acquire) != 0 {
+            return None;
+        }
+        desk.state.store(TAKEN, Ordering::Relaxed);
+        let turn = ManuallyDrop::new(Turn { desk, local: self.held.local });
+        let Some(accepted) = accept(&turn) else {
+            desk.state.store(0, Ordering::Relaxed);
+            return None;
+        };
+        Some((ManuallyDrop::into_inner(turn), accepted))
     }
 }
 
 /// What was locked to get at the ledger.
-#[expect(dead_code, reason = "the fields unlock when they are dropped")]
-enum Key<'a> {
-    None,
-    Write(Held<'a, true>),
-    Read(Readers<'a>, Held<'a, false>),
+struct Key<'a> {
+    object: &'a AnyObject,
+    desk: &'a Desk,
+    locked: Option<Mode>,
 }
 
-struct Readers<'a>(&'a RawMutex);
-
-impl Drop for Readers<'_> {
+impl Drop for Key<'_> {
+    #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: made only after locking it.
-        unsafe { self.0.unlock() }
+        #[cold]
+        fn unlock_shared(object: &AnyObject, desk: &Desk) {
+            // SAFETY: `contend` took both.
+            unsafe {
+                desk.readers.unlock();
+                object.header().lock.release(false, Mode::Read);
+            }
+        }
+        match self.locked {
+            None => {}
+            // SAFETY: `books` took it.
+            Some(Mode::Write) => unsafe { self.object.header().lock.release(false, Mode::Write) },
+            Some(Mode::Read) => unlock_shared(self.object, self.desk),
+        }
     }
 }
 
@@ -141,10 +179,10 @@ pub(crate) struct Books<'a, 'lock> {
 }
 
 impl<'a> Books<'a, '_> {
-    /// Takes the turn if it is free and no flag is up.
+    /// Takes the turn if it is free and nothing is waiting for it.
     #[inline(always)]
     pub(crate) fn take_idle_turn(&mut self) -> Option<Turn<'a>> {
-        self.take_turn_unless(!0)
+        self.take_turn_unless(!(Flag::Caution as u8))
     }
 
     /// Takes the turn if it is free.
@@ -202,7 +240,12 @@ pub(crate) struct Turn<'a> {
     local: bool,
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
+    #[inline(always)]
+    pub(crate) fn desk(&self) -> &'a Desk {
+        self.desk
+    }
+
     #[inline(always)]
     pub(crate) fn has(&self, flag: Flag) -> bool {
         self.desk.has(flag)

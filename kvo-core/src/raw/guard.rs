@@ -5,6 +5,7 @@ use super::lock::{Conflict, Lock};
 use crate::deadlock::Mode;
 use crate::model::Data;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
@@ -49,13 +50,6 @@ impl<'a, const WRITE: bool> Held<'a, WRITE> {
             refuse(conflict, object, Self::MODE, key);
         }
         Self { object, local, thread: PhantomData }
-    }
-
-    /// For a thread-safe object only.
-    #[inline]
-    pub(super) fn try_acquire(object: &'a AnyObject) -> Option<Self> {
-        let acquired = !object.is_local() && object.header().lock.try_acquire(false, Self::MODE);
-        acquired.then(|| Self { object, local: false, thread: PhantomData })
     }
 
     #[inline(always)]
@@ -124,6 +118,23 @@ impl<'a, T: ?Sized> Writing<'a, T> {
         // SAFETY: as in `deref_mut`.
         let data = unsafe { self.data.as_mut() };
         self.held.holding(|| f(data))
+    }
+}
+
+/// A [`Writing`] that fits in two registers, for passing to a thunk. Forgetting to unpack it keeps the lock.
+pub(crate) struct Packed<'a, T>(&'a AnyObject, NonNull<T>, PhantomData<&'a mut T>);
+
+impl<'a, T> Packed<'a, T> {
+    #[inline(always)]
+    pub(crate) fn new(guard: Writing<'a, T>) -> Self {
+        let guard = ManuallyDrop::new(guard);
+        Self(guard.held.object, guard.data, PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn unpack(self) -> Writing<'a, T> {
+        let held = Held { object: self.0, local: self.0.is_local(), thread: PhantomData };
+        Guard { held, data: self.1, borrow: PhantomData }
     }
 }
 

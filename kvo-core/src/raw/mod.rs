@@ -20,10 +20,10 @@ mod typed;
 
 pub(crate) use books::{Books, Desk, Flag, Turn};
 pub(crate) use confined::{Confined, Crossing, is_send};
-pub(crate) use guard::{Gate, Guard, Writing};
+pub(crate) use guard::{Gate, Guard, Packed, Writing};
 pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
 pub use object::AnyObject;
 pub(crate) use object::{Shape, WeakObject};
-pub(crate) use tagged::Tagged;
+pub(crate) use tagged::{AnyLabelled, Labelled, Tagged};
 pub use typed::Ref;
 pub(crate) use typed::{Lent, View};

@@ -1,7 +1,8 @@
 //! `&dyn Any` with its `TypeId` beside it, so that a downcast is a comparison and not a virtual call.
 
 use std::any::{Any, TypeId};
-use std::ptr;
+use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
 
 pub(crate) struct Tagged<'a, D: ?Sized = dyn Any> {
     value: &'a D,
@@ -27,5 +28,46 @@ impl<'a, D: ?Sized> Tagged<'a, D> {
     pub(crate) fn downcast<T: Any>(&self) -> Option<&'a T> {
         // SAFETY: the ids are equal, so the value is a `T`.
         (self.type_id == TypeId::of::<T>()).then(|| unsafe { &*ptr::from_ref(self.value).cast::<T>() })
+    }
+}
+
+/// A value with its `TypeId` in front, so that it can be passed on as one thin reference.
+#[repr(C)]
+pub(crate) struct Labelled<T> {
+    label: Label,
+    value: T,
+}
+
+/// The front of a [`Labelled`].
+struct Label(TypeId);
+
+/// A borrowed [`Labelled`] value of any type.
+#[derive(Clone, Copy)]
+pub(crate) struct AnyLabelled<'a>(NonNull<Label>, PhantomData<&'a Label>);
+
+impl<T: Any> Labelled<T> {
+    #[inline(always)]
+    pub(crate) fn new(value: T) -> Self {
+        Self { label: Label(TypeId::of::<T>()), value }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&self) -> &T {
+        &self.value
+    }
+
+    #[inline(always)]
+    pub(crate) fn erase(&self) -> AnyLabelled<'_> {
+        AnyLabelled(NonNull::from(self).cast(), PhantomData)
+    }
+}
+
+impl<'a> AnyLabelled<'a> {
+    #[inline(always)]
+    pub(crate) fn downcast<T: Any>(self) -> Option<&'a T> {
+        // SAFETY: this points to a whole `Labelled`, borrowed for `'a`, whose first field names its type.
+        unsafe {
+            (self.0.as_ref().0 == TypeId::of::<T>()).then(|| &self.0.cast::<Labelled<T>>().as_ref().value)
+        }
     }
 }
