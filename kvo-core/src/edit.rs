@@ -34,6 +34,12 @@ pub trait Collection: Sealed + Clone + 'static {
 
     /// The edit that replaces everything by `contents`, or by nothing.
     fn reset(contents: Option<&Self>) -> Self::Edit;
+
+    /// Whether the edit's indexes exist.
+    #[doc(hidden)]
+    fn fits(&self, _edit: &Self::Edit) -> bool {
+        true
+    }
 }
 
 /// One change to a [`Collection`].
@@ -50,6 +56,36 @@ pub trait Edit: Clone + 'static {
     /// Visits the items that it removes, and then those that it inserts. A move has none.
     #[doc(hidden)]
     fn for_each_item(&self, visit: VisitItem<'_>);
+
+    /// Where it happens, unless it is a reset or has no positions.
+    #[doc(hidden)]
+    fn span(&self) -> Option<Span> {
+        None
+    }
+}
+
+/// The positions that an edit of a list involves.
+#[derive(Clone, Copy)]
+pub enum Span {
+    /// The inserted items take the place of the removed ones.
+    Splice {
+        index: usize,
+        removed: usize,
+    },
+    Move {
+        from: usize,
+        to: usize,
+    },
+}
+
+impl Span {
+    /// Whether they exist in a list of this length.
+    pub(crate) fn fits(self, len: usize) -> bool {
+        match self {
+            Self::Splice { index, removed } => index + removed <= len,
+            Self::Move { from, to } => from.max(to) < len,
+        }
+    }
 }
 
 /// Takes whether an item is inserted rather than removed, its key if it is in a map, and the item.

@@ -25,6 +25,7 @@ mod dispatch;
 mod edit;
 mod effect;
 mod error;
+mod graph;
 mod handle;
 mod key;
 mod mailbox;
@@ -35,11 +36,15 @@ mod path;
 mod pause;
 mod raw;
 mod register;
+mod sequence;
+#[cfg(feature = "serde")]
+mod serial;
 #[cfg(feature = "stream")]
 mod stream;
 mod sync;
 mod tracking;
 mod ui;
+mod undo;
 mod value;
 mod weak;
 
@@ -55,6 +60,7 @@ pub use dispatch::batch;
 pub use edit::{ChangeKind, Collection, Edit};
 pub use effect::{effect, track};
 pub use error::{Error, ErrorKind};
+pub use graph::{DeepChange, ObserveDeep};
 pub use handle::Handle;
 pub use key::hooks::Hook;
 pub use key::{Checked, Editor, Outcome, Unchecked};
@@ -67,12 +73,14 @@ pub use raw::{AnyObject, Kind, Local, SendIf, Shared, SyncIf};
 pub use stream::{Changes, Edits, Lagged, Streams, Transition, Values, WaitFor};
 pub use tracking::untracked;
 pub use ui::{on_pending, run_pending};
+pub use undo::{UndoManager, UndoState, UndoStateRef};
 pub use value::{Opaque, Value, ValueType};
 pub use weak::WeakRef;
 
 /// Everything that a program usually names.
 pub mod prelude {
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
+    pub use crate::{DeepChange, ObserveDeep, UndoManager, UndoState};
     pub use crate::{Items, ListEdit, MapEdit, SetEdit};
     #[cfg(feature = "stream")]
     pub use crate::{Lagged, Streams, Transition};

@@ -1,7 +1,7 @@
 //! The change record: the one form in which every listener hears of a write.
 
 use crate::dispatch::Origin;
-use crate::edit::{ChangeKind, Collection, Edit, VisitItem};
+use crate::edit::{ChangeKind, Collection, Edit, Span, VisitItem};
 use crate::raw::Tagged;
 use std::any::Any;
 use std::mem;
@@ -140,6 +140,15 @@ pub(crate) trait Payload: Any {
         None
     }
 
+    /// What it takes to undo the change: its old value alone, or the inverse edit.
+    fn undoing(&self) -> Option<Box<dyn Payload>> {
+        None
+    }
+
+    fn old_mut(&mut self) -> Option<&mut dyn Any> {
+        None
+    }
+
     /// Takes over the new value of a later change, if both set the whole value.
     fn absorb(&mut self, _later: &mut dyn Payload) -> bool {
         false
@@ -184,6 +193,14 @@ impl<V: 'static> Payload for Replaced<V> {
         [&self.old, &self.new].map(|value| value.as_ref().map(|value| value as &dyn Any))
     }
 
+    fn undoing(&self) -> Option<Box<dyn Payload>> {
+        Some(Box::new(Self { old: Some(self.copy?(self.old.as_ref()?)), new: None, ..*self }))
+    }
+
+    fn old_mut(&mut self) -> Option<&mut dyn Any> {
+        self.old.as_mut().map(|old| old as _)
+    }
+
     fn absorb(&mut self, later: &mut dyn Payload) -> bool {
         (later as &mut dyn Any)
             .downcast_mut::<Self>()
@@ -204,6 +221,9 @@ pub(crate) trait AnyEdit {
     fn kind(&self) -> ChangeKind;
     fn indexes(&self) -> Option<Range<usize>>;
     fn for_each_item(&self, visit: VisitItem<'_>);
+    fn span(&self) -> Option<Span>;
+    /// Whether its indexes exist in this collection.
+    fn fits(&self, collection: &dyn Any) -> bool;
     /// Does nothing to a value of another type.
     fn apply_to(&self, collection: &mut dyn Any);
 }
@@ -216,6 +236,10 @@ impl<C: Collection> Payload for Edited<C> {
     fn edit(&self) -> Option<&dyn AnyEdit> {
         Some(self)
     }
+
+    fn undoing(&self) -> Option<Box<dyn Payload>> {
+        Some(Box::new(Self(self.0.inverse())))
+    }
 }
 
 impl<C: Collection> AnyEdit for Edited<C> {
@@ -225,6 +249,14 @@ impl<C: Collection> AnyEdit for Edited<C> {
 
     fn indexes(&self) -> Option<Range<usize>> {
         self.0.indexes()
+    }
+
+    fn span(&self) -> Option<Span> {
+        self.0.span()
+    }
+
+    fn fits(&self, collection: &dyn Any) -> bool {
+        collection.downcast_ref::<C>().is_some_and(|collection| collection.fits(&self.0))
     }
 
     fn for_each_item(&self, visit: VisitItem<'_>) {

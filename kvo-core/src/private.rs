@@ -12,6 +12,13 @@ pub use kvo_derive::key_path;
 pub use std::option::Option;
 pub use std::result::Result;
 
+pub use crate::__serde_impls as serde_impls;
+#[cfg(feature = "serde")]
+pub use {
+    crate::serial::{deserialize, serialize},
+    serde,
+};
+
 use crate::Error;
 use crate::class::Class;
 use crate::key::{Reason, transaction};
@@ -56,4 +63,12 @@ macro_rules! __path_end {
         let path = $path;
         path.probed(path.probe().setter(), path.probe().is_collection())
     }};
+}
+
+/// Without the feature, handles have no serde traits.
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_impls {
+    ($($unused:tt)*) => {};
 }

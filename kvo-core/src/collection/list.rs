@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::{IndexMut, Range};
 
 use super::Items;
-use crate::edit::{ChangeKind, Collection, Edit, Sealed, VisitItem};
+use crate::edit::{ChangeKind, Collection, Edit, Sealed, Span, VisitItem};
 
 /// One change to a `Vec` or `VecDeque`.
 ///
@@ -101,6 +101,17 @@ impl<T: Clone + 'static> Edit for ListEdit<T> {
         new.iter().for_each(|item| visit(true, None, item));
     }
 
+    fn span(&self) -> Option<Span> {
+        Some(match *self {
+            Self::Reset { .. } => return None,
+            Self::Insert { index, .. } => Span::Splice { index, removed: 0 },
+            Self::Remove { index, items: ref old } | Self::Replace { index, ref old, .. } => {
+                Span::Splice { index, removed: old.len() }
+            }
+            Self::Move { from, to } => Span::Move { from, to },
+        })
+    }
+
     fn inverse(&self) -> Self {
         match self.clone() {
             reset @ Self::Reset { .. } => reset,
@@ -164,6 +175,10 @@ macro_rules! list_collection {
 
             fn apply(&mut self, edit: &ListEdit<T>) {
                 apply(self, edit);
+            }
+
+            fn fits(&self, edit: &ListEdit<T>) -> bool {
+                edit.span().is_none_or(|span| span.fits(self.len()))
             }
 
             fn reset(contents: Option<&Self>) -> ListEdit<T> {

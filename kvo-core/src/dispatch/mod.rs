@@ -14,6 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
 /// When a task runs. A stage waits until the earlier ones are empty.
@@ -30,6 +31,14 @@ pub(crate) enum Stage {
 /// Who is writing. What observers write in response inherits it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Origin(pub(crate) u32);
+
+impl Origin {
+    /// One that nobody else writes with.
+    pub(crate) fn fresh() -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        Self(COUNT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1)
+    }
+}
 
 pub(crate) struct Task {
     pub(crate) object: AnyObject,

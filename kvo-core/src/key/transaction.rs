@@ -43,7 +43,7 @@ pub(crate) fn validate(class: &Class, data: &dyn Data) -> Result<(), Error> {
 }
 
 #[track_caller]
-fn lock(object: &AnyObject) -> Writing<'_, dyn Data> {
+pub(crate) fn lock(object: &AnyObject) -> Writing<'_, dyn Data> {
     let mut data = object.lock::<true>("");
     land_staged(&mut data);
     data

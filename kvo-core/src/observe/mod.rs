@@ -21,7 +21,7 @@ pub(crate) use listener::{Cx, Id, Listener, Site};
 pub(crate) use manual::{changing, did_change, will_change};
 pub(crate) use publish::{Plan, Spot, land_staged, note_silent_write};
 pub use subscription::Observation;
-pub(crate) use subscription::{Subscription, observers};
+pub(crate) use subscription::{Subscription, catch_up, observers};
 pub(crate) use table::Table;
 
 use crate::raw::{Desk, Gate};

@@ -198,6 +198,13 @@ fn send(mut books: Books<'_, '_>, mail: Mail) {
     drop(displaced);
 }
 
+/// The last write that a reader who holds the data lock can see. A batch will not merge later ones into it.
+pub(crate) fn catch_up(object: &AnyObject) -> u64 {
+    let mut books = object.books();
+    books.topic(Topic::ANY_KEY).joined = books.seq;
+    books.staged.as_ref().map_or(books.seq, |staged| staged.seq - 1)
+}
+
 pub(crate) fn observers(object: &AnyObject) -> Vec<ObserverInfo> {
     object.existing_info().map_or_else(Vec::new, |_| object.books().describe(object))
 }

@@ -81,7 +81,17 @@ pub fn impls(cx: &Context) -> TokenStream {
         .into_iter()
         .map(|(name, body)| cx.implement_trait(name, handle, body))
         .chain(inheritance(cx))
+        .chain([serde(cx)])
         .collect()
+}
+
+/// Only `kvo-core` knows whether its `serde` feature is on, so a macro of its own writes the impls.
+fn serde(cx: &Context) -> TokenStream {
+    let Context { model: Model { ty, .. }, private, handle, generics, .. } = cx;
+    let parameters = generics.split_for_impl().0;
+    let syn::Generics { params: without_defaults, .. } = parse_quote!(#parameters);
+    let bounds = generics.where_clause.as_ref().map(|clause| &clause.predicates);
+    quote!(#private::serde_impls!(#handle, #ty, [#without_defaults], [#bounds]);)
 }
 
 fn inheritance(cx: &Context) -> Option<TokenStream> {

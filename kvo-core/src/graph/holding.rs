@@ -1,0 +1,190 @@
+//! The edges out of one key, kept in step with its edits.
+
+use super::{EdgeId, Graph, NodeId};
+use crate::class::KeyInfo;
+use crate::edit::Span;
+use crate::notice::{AnyEdit, Notice};
+use crate::raw::AnyObject;
+use crate::sequence::Sequence;
+use crate::value::{Items, Layout, Peek, Place, Shape, Type};
+use smallvec::SmallVec;
+use std::collections::HashMap;
+
+type Edges = SmallVec<[EdgeId; 1]>;
+type Bag = HashMap<(usize, Vec<String>), Edges>;
+
+pub(super) struct Holding {
+    pub(super) key: u32,
+    /// The last write that it was read after. Edits up to that one are already in it.
+    as_of: u64,
+    pub(super) contents: Contents,
+}
+
+pub(super) enum Contents {
+    /// The edges of each element of a list.
+    List(Sequence<Edges>),
+    /// The edges of any other value, by the child's address and path, which no edit shifts.
+    Bag(Bag),
+}
+
+/// An object inside a value, and the way to it.
+pub(super) struct Held {
+    pub(super) object: AnyObject,
+    pub(super) path: Vec<String>,
+}
+
+pub(super) enum Survey {
+    List(Vec<Vec<Held>>),
+    Other(Vec<Held>),
+}
+
+impl Holding {
+    /// Oldest first.
+    pub(super) fn edges(&self) -> Vec<EdgeId> {
+        let mut edges: Vec<_> = match &self.contents {
+            Contents::List(list) => list.values().flatten().copied().collect(),
+            Contents::Bag(bag) => bag.values().flatten().copied().collect(),
+        };
+        edges.sort_unstable();
+        edges
+    }
+}
+
+fn segment(place: &Place<'_>) -> Option<String> {
+    match place {
+        Place::Index(index) => Some(index.to_string()),
+        Place::Key(key) => Some(key.to_value().into_key()),
+        Place::Member => None,
+    }
+}
+
+impl Graph {
+    pub(super) fn survey(&self, value: Peek<'_>, ty: &dyn Type) -> Survey {
+        if !matches!(ty.shape(), Shape::Collection(Items { layout: Layout::List, .. })) {
+            return Survey::Other(self.held_by(value, Place::Member));
+        }
+        let mut elements = Vec::new();
+        value.for_each(|_, element| elements.push(self.held_by(element, Place::Member)));
+        Survey::List(elements)
+    }
+
+    /// The objects to follow in a value that lies at `place`.
+    fn held_by(&self, value: Peek<'_>, place: Place<'_>) -> Vec<Held> {
+        let mut held = Vec::new();
+        value.children(&mut |path, object| {
+            if !object.is_local() || self.local && object.is_reachable() {
+                held.push(Held { object, path: [place].iter().chain(path).filter_map(segment).collect() });
+            }
+        });
+        held
+    }
+
+    pub(super) fn replace_holding(&mut self, id: NodeId, key: &'static KeyInfo, as_of: u64, found: Survey) {
+        let old = self.take_holding(id, key);
+        old.iter().flat_map(Holding::edges).for_each(|edge| self.remove_edge(edge));
+        let contents = match found {
+            Survey::List(elements) => {
+                let mut list = Sequence::default();
+                self.insert_elements(id, key, &mut list, 0, elements);
+                Contents::List(list)
+            }
+            Survey::Other(held) => {
+                let mut bag = Bag::new();
+                self.fill_bag(id, key, &mut bag, held);
+                Contents::Bag(bag)
+            }
+        };
+        let holdings = &mut self.node(id).holdings;
+        holdings.reserve_exact(1);
+        holdings.push(Holding { key: key.index(), as_of, contents });
+    }
+
+    /// Returns false if the notice is no edit or does not fit, so that the key has to be read.
+    pub(super) fn follow_edit(&mut self, id: NodeId, key: &'static KeyInfo, notice: &Notice<'_>) -> bool {
+        let (Some(edit), Some(Shape::Collection(items))) = (notice.payload.edit(), key.ty.map(Type::shape))
+        else {
+            return false;
+        };
+        let Some(mut holding) = self.take_holding(id, key) else { return false };
+        let followed = notice.head.seq <= holding.as_of
+            || self.edit_contents(id, key, items, &mut holding.contents, edit);
+        self.node(id).holdings.push(holding);
+        followed
+    }
+
+    fn take_holding(&mut self, id: NodeId, key: &KeyInfo) -> Option<Holding> {
+        let holdings = &mut self.node(id).holdings;
+        holdings
+            .iter()
+            .position(|holding| holding.key == key.index())
+            .map(|index| holdings.swap_remove(index))
+    }
+
+    fn edit_contents(
+        &mut self,
+        id: NodeId,
+        key: &'static KeyInfo,
+        items: &Items,
+        contents: &mut Contents,
+        edit: &dyn AnyEdit,
+    ) -> bool {
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        edit.for_each_item(&mut |inserted, name, item| {
+            let name = match items.layout {
+                Layout::Map { key } => name.map(|name| Peek::new(name, key())),
+                _ => None,
+            };
+            let mut held =
+                self.held_by(Peek::new(item, (items.item)()), name.map_or(Place::Member, Place::Key));
+            held.extend(name.into_iter().flat_map(|name| self.held_by(name, Place::Member)));
+            if inserted { &mut new } else { &mut old }.push(held);
+        });
+        match (contents, edit.span()) {
+            (Contents::List(list), Some(span)) if !span.fits(list.len()) => return false,
+            (Contents::List(list), Some(Span::Move { from, to })) => list.shift(from, to),
+            (Contents::List(list), Some(Span::Splice { index, removed })) => {
+                (0..removed).flat_map(|_| list.remove(index)).for_each(|edge| self.remove_edge(edge));
+                self.insert_elements(id, key, list, index, new);
+            }
+            (Contents::Bag(bag), None) => {
+                new.into_iter().for_each(|held| self.fill_bag(id, key, bag, held));
+                return old.into_iter().all(|held| self.empty_bag(bag, held));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn insert_elements(
+        &mut self,
+        id: NodeId,
+        key: &'static KeyInfo,
+        list: &mut Sequence<Edges>,
+        index: usize,
+        elements: Vec<Vec<Held>>,
+    ) {
+        for (index, held) in (index..).zip(elements) {
+            let slot = list.insert(index, Edges::new());
+            list.get_mut(slot).extend(held.into_iter().map(|held| self.add_edge(id, key, Some(slot), held)));
+        }
+    }
+
+    fn fill_bag(&mut self, id: NodeId, key: &'static KeyInfo, bag: &mut Bag, held: Vec<Held>) {
+        for held in held {
+            let edges = bag.entry((held.object.address(), held.path.clone())).or_default();
+            edges.push(self.add_edge(id, key, None, held));
+        }
+    }
+
+    /// Returns whether all of them were there.
+    fn empty_bag(&mut self, bag: &mut Bag, held: Vec<Held>) -> bool {
+        held.into_iter().all(|Held { object, path }| {
+            let place = (object.address(), path);
+            let edge = bag.get_mut(&place).and_then(Edges::pop);
+            if bag.get(&place).is_some_and(Edges::is_empty) {
+                bag.remove(&place);
+            }
+            edge.map(|edge| self.remove_edge(edge)).is_some()
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! Following every object that is strongly reachable from a root.
+//!
+//! A [`Graph`] lives in a listener on the root. It has a node for each object, linked to all of that object's keys,
+//! and an edge for each place that holds one. One edge into each node is its *primary* edge. Those form a tree,
+//! which gives each object one path, and shows at once that it is still reachable.
+
+mod deep;
+mod holding;
+mod repair;
+
+pub use deep::{DeepChange, ObserveDeep};
+
+use crate::class::KeyInfo;
+use crate::notice::{Notice, Phase, Topic, Wants};
+use crate::observe::{self, Address, Cx, Subscription};
+use crate::raw::{AnyObject, WeakObject};
+use crate::sequence::Slot;
+use crate::value::Peek;
+use holding::{Contents, Held, Holding};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::iter;
+
+/// Names a node, and tags what its object forwards. Ids are not reused soon, so late notices find no node.
+pub(crate) type NodeId = u32;
+/// Grows with each new edge.
+type EdgeId = u64;
+
+const ROOT: NodeId = 0;
+
+pub(crate) struct Graph {
+    listener: Address,
+    wants: Wants,
+    /// Whether it follows the keys that are less visible than their struct.
+    private: bool,
+    /// A listener in a thread-safe root may run on any thread, so it leaves local objects alone.
+    local: bool,
+    nodes: HashMap<NodeId, Node>,
+    edges: HashMap<EdgeId, Edge>,
+    by_address: HashMap<usize, NodeId>,
+    last_node: NodeId,
+    last_edge: EdgeId,
+    /// New nodes whose keys have yet to be read.
+    unread: VecDeque<(NodeId, AnyObject)>,
+    /// Nodes that lost their primary edge since the last repair.
+    orphans: Vec<NodeId>,
+}
+
+struct Node {
+    object: WeakObject,
+    _link: Subscription,
+    primary: Option<EdgeId>,
+    incoming: BTreeSet<EdgeId>,
+    /// One for each followed key that can hold objects.
+    holdings: Vec<Holding>,
+}
+
+struct Edge {
+    parent: NodeId,
+    child: NodeId,
+    key: &'static KeyInfo,
+    /// The element that holds the child, if the key is a list.
+    slot: Option<Slot>,
+    /// The way on from the key or element.
+    rest: Vec<String>,
+}
+
+impl Graph {
+    /// `wants` is what the listener needs besides hearing of changes.
+    pub(crate) fn new(listener: Address, root: &AnyObject, wants: Wants, private: bool) -> Self {
+        let mut graph = Self {
+            listener,
+            wants: wants | Wants::CHANGES | Wants::SILENT,
+            private,
+            local: root.is_local(),
+            nodes: HashMap::new(),
+            edges: HashMap::new(),
+            by_address: HashMap::new(),
+            last_node: ROOT,
+            last_edge: 0,
+            unread: VecDeque::new(),
+            orphans: Vec::new(),
+        };
+        graph.add_node(root.clone(), None);
+        graph.read_new_nodes();
+        graph
+    }
+
+    /// Keeps up with a notice. Returns the object and the key if it is a change that the listener should act on.
+    ///
+    /// An object that it cuts off is still heard until the next [`repair`](Self::repair).
+    pub(crate) fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) -> Option<(AnyObject, &'static KeyInfo)> {
+        let object = self.nodes.get(&cx.tag)?.object.upgrade()?;
+        let key = notice.head.topic.key_index().map(|index| object.isa().key_at(index));
+        if key.is_none_or(|key| self.holds_objects(key) && !self.follow_edit(cx.tag, key, notice)) {
+            self.read(cx.tag, &object, key);
+        }
+        self.read_new_nodes();
+        Some((object, key.filter(|key| notice.head.phase == Phase::Final && self.follows(key))?))
+    }
+
+    /// Reads again the nodes whose notices were lost, and returns them.
+    pub(crate) fn missed(&mut self, cx: &Cx<'_>) -> Vec<NodeId> {
+        let mut ids =
+            if cx.tag == Cx::UNTAGGED { self.nodes.keys().copied().collect() } else { vec![cx.tag] };
+        ids.sort_unstable();
+        for &id in &ids {
+            self.object(id).inspect(|object| self.read(id, object, None));
+        }
+        self.read_new_nodes();
+        ids
+    }
+
+    /// `None` once the node has been let go.
+    fn object(&self, id: NodeId) -> Option<AnyObject> {
+        self.nodes.get(&id)?.object.upgrade()
+    }
+
+    /// The path segments from the root to a node. The graph must have been repaired.
+    fn path(&self, id: NodeId) -> Vec<String> {
+        let mut path = Vec::new();
+        for edge in iter::successors(self.primary(id), |edge| self.primary(edge.parent)) {
+            path.extend(edge.rest.iter().rev().cloned());
+            if let (Some(slot), Some(Contents::List(list))) = (edge.slot, self.contents(edge)) {
+                path.push(list.index_of(slot).to_string());
+            }
+            path.push(edge.key.name().into());
+        }
+        path.reverse();
+        path
+    }
+
+    fn contents(&self, edge: &Edge) -> Option<&Contents> {
+        let holdings = &self.nodes[&edge.parent].holdings;
+        holdings.iter().find(|holding| holding.key == edge.key.index()).map(|holding| &holding.contents)
+    }
+
+    fn primary(&self, id: NodeId) -> Option<&Edge> {
+        self.nodes[&id].primary.map(|edge| &self.edges[&edge])
+    }
+
+    fn node(&mut self, id: NodeId) -> &mut Node {
+        self.nodes.get_mut(&id).expect("edges join followed nodes")
+    }
+
+    fn follows(&self, key: &KeyInfo) -> bool {
+        key.storage().is_some() && (self.private || key.exposed)
+    }
+
+    fn holds_objects(&self, key: &KeyInfo) -> bool {
+        self.follows(key) && key.ty.is_some_and(|ty| ty.can_hold_objects())
+    }
+
+    fn add_node(&mut self, object: AnyObject, primary: Option<EdgeId>) -> NodeId {
+        while self.last_node == Cx::UNTAGGED || self.nodes.contains_key(&self.last_node) {
+            self.last_node = self.last_node.wrapping_add(1);
+        }
+        let id = self.last_node;
+        self.last_node = id + 1;
+        let _link = self.listener.link(&object, Topic::ANY_KEY, self.wants, id);
+        let (incoming, holdings) = Default::default();
+        self.nodes.insert(id, Node { object: object.downgrade(), _link, primary, incoming, holdings });
+        self.by_address.insert(object.address(), id);
+        self.unread.push_back((id, object));
+        id
+    }
+
+    fn add_edge(&mut self, parent: NodeId, key: &'static KeyInfo, slot: Option<Slot>, held: Held) -> EdgeId {
+        self.last_edge += 1;
+        let (id, known) = (self.last_edge, self.by_address.get(&held.object.address()).copied());
+        let child = known.unwrap_or_else(|| self.add_node(held.object, Some(id)));
+        self.node(child).incoming.insert(id);
+        self.edges.insert(id, Edge { parent, child, key, slot, rest: held.path });
+        id
+    }
+
+    fn remove_edge(&mut self, id: EdgeId) {
+        let child = self.edges.remove(&id).expect("an edge is removed once").child;
+        let Some(node) = self.nodes.get_mut(&child) else { return };
+        node.incoming.remove(&id);
+        if node.primary.take_if(|primary| *primary == id).is_some() {
+            self.orphans.push(child);
+        }
+    }
+
+    /// Breadth first and without recursion, so that paths are short and chains may be long.
+    fn read_new_nodes(&mut self) {
+        while let Some((id, object)) = self.unread.pop_front() {
+            self.read(id, &object, None);
+        }
+    }
+
+    /// Takes a node's edges from what one key, or each, holds now.
+    fn read(&mut self, id: NodeId, object: &AnyObject, only: Option<&KeyInfo>) {
+        let keys = match only {
+            Some(key) => &object.isa().key_table()[key.index() as usize..][..1],
+            None => object.isa().key_table(),
+        };
+        for &key in keys {
+            let Some((ty, storage)) = key.ty.zip(key.storage()).filter(|_| self.holds_objects(key)) else {
+                continue;
+            };
+            // Linking locks the children, so it waits until this object is unlocked.
+            let (as_of, found) = object
+                .lock::<false>(key.name())
+                .lend(|data| (observe::catch_up(object), self.survey(Peek::new(storage.slot(data), ty), ty)));
+            self.replace_holding(id, key, as_of, found);
+        }
+    }
+}
