@@ -2,5 +2,5 @@
 
 pub(crate) use parking_lot::{Condvar, Mutex, RawMutex, RawRwLock};
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Ordering, fence};
-pub(crate) use std::thread::yield_now;
+pub(crate) use std::thread::{LocalKey, yield_now};
 pub(crate) use std::thread_local;

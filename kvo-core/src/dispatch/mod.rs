@@ -6,7 +6,7 @@
 mod runaway;
 
 use crate::pause::{self, Pause};
-use crate::raw::AnyObject;
+use crate::raw::{AnyObject, with_local};
 use crate::sync::thread_local;
 use runaway::Runaway;
 use std::any::Any;
@@ -95,15 +95,15 @@ impl Drop for Cleanup {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn with_queues<R>(f: impl FnOnce(&mut Queues) -> R) -> R {
-    DISPATCH.with(|dispatch| f(&mut dispatch.queues.borrow_mut()))
+    with_local(&DISPATCH, |dispatch| f(&mut dispatch.queues.borrow_mut()))
 }
 
 /// Queues a task. The caller, or a caller of it, must hold a [`Flush`].
-#[inline]
+#[inline(always)]
 pub(crate) fn schedule(stage: Stage, task: Task) {
-    let cause = DISPATCH.with(|dispatch| dispatch.cause.get());
+    let cause = with_local(&DISPATCH, |dispatch| dispatch.cause.get());
     with_queues(|queues| {
         queues.stages[stage as usize].push_back((task, Cause { depth: cause.depth + 1, ..cause }))
     });
@@ -161,9 +161,9 @@ fn flush() {
     while let Some((task, cause)) =
         with_queues(|queues| queues.stages.iter_mut().find_map(VecDeque::pop_front))
     {
-        DISPATCH.with(|dispatch| dispatch.cause.set(cause));
+        with_local(&DISPATCH, |dispatch| dispatch.cause.set(cause));
         if let Some(message) = runaway.check(&task, cause.depth) {
-            DISPATCH.with(|dispatch| dispatch.halted.set(Some(thread::panicking())));
+            with_local(&DISPATCH, |dispatch| dispatch.halted.set(Some(thread::panicking())));
             guarded(|| panic!("{message}"));
         }
         let queued = runaway.is_watching().then(queued_tasks);
@@ -173,7 +173,7 @@ fn flush() {
         }
         guarded(|| drop(task));
     }
-    DISPATCH.with(|dispatch| {
+    with_local(&DISPATCH, |dispatch| {
         dispatch.cause.take();
         dispatch.halted.take();
     });
@@ -199,13 +199,13 @@ fn queued_tasks() -> usize {
 /// Ends a feedback loop by unwinding out of each observer that would feed it. What has landed is still delivered.
 pub(crate) fn refuse_if_halted() {
     // A write in a destructor that this very unwinding runs must not panic again.
-    if DISPATCH.with(|dispatch| dispatch.halted.get()) == Some(thread::panicking()) {
+    if with_local(&DISPATCH, |dispatch| dispatch.halted.get()) == Some(thread::panicking()) {
         panic::resume_unwind(Box::new("a feedback loop was stopped"));
     }
 }
 
 pub(crate) fn origin() -> Origin {
-    DISPATCH.with(|dispatch| dispatch.cause.get().origin)
+    with_local(&DISPATCH, |dispatch| dispatch.cause.get().origin)
 }
 
 /// Runs `f` as one write that comes from `origin`.
@@ -214,19 +214,20 @@ pub(crate) fn with_origin<R>(origin: Origin, f: impl FnOnce() -> R) -> R {
 
     impl Drop for Restore {
         fn drop(&mut self) {
-            DISPATCH.with(|dispatch| dispatch.cause.set(self.0));
+            with_local(&DISPATCH, |dispatch| dispatch.cause.set(self.0));
         }
     }
 
     deferring(|| {
-        let _restore = DISPATCH
-            .with(|dispatch| Restore(dispatch.cause.replace(Cause { origin, ..dispatch.cause.get() })));
+        let _restore = with_local(&DISPATCH, |dispatch| {
+            Restore(dispatch.cause.replace(Cause { origin, ..dispatch.cause.get() }))
+        });
         f()
     })
 }
 
 pub(crate) fn is_batching() -> bool {
-    DISPATCH.with(|dispatch| dispatch.batches.get()) > 0
+    with_local(&DISPATCH, |dispatch| dispatch.batches.get()) > 0
 }
 
 /// Queues a task for the end of the outermost batch.
@@ -260,7 +261,7 @@ pub fn batch<R>(f: impl FnOnce() -> R) -> R {
 
     impl Drop for End {
         fn drop(&mut self) {
-            DISPATCH.with(|dispatch| dispatch.batches.set(self.0));
+            with_local(&DISPATCH, |dispatch| dispatch.batches.set(self.0));
             if self.0 == 0 {
                 for task in with_queues(|queues| mem::take(&mut queues.batch_end)) {
                     guarded(move || (task.run)(&task.object, task.argument));
@@ -270,7 +271,8 @@ pub fn batch<R>(f: impl FnOnce() -> R) -> R {
     }
 
     deferring(|| {
-        let _end = DISPATCH.with(|dispatch| End(dispatch.batches.replace(dispatch.batches.get() + 1)));
+        let _end =
+            with_local(&DISPATCH, |dispatch| End(dispatch.batches.replace(dispatch.batches.get() + 1)));
         f()
     })
 }

@@ -109,7 +109,7 @@ fn computed<V>(value: V) -> Replaced<V> {
 }
 
 impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
-    #[inline]
+    #[inline(always)]
     fn walk(&mut self, root: &AnyObject) -> End<V> {
         self.way.track(|| (self.resolve)(root))
     }
@@ -117,11 +117,12 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     /// Subscribes to a new leaf, and reads it with no write in between.
     fn move_to(&mut self, object: &AnyObject, index: u32, read: bool) -> Box<dyn Payload> {
         let (key, tag) = (object.isa().key_at(index), self.next_leaf_tag());
+        let (listener, wants) = (self.way.listener(), self.wants);
         let (link, value) = object.lock::<false>(key.name()).lend(|data| {
-            let storage = key.storage().filter(|_| read && self.wants.has(Wants::NEW));
+            let storage = key.storage().filter(|_| read && wants.has(Wants::NEW));
             let value = storage
                 .map_or_else(|| Box::new(()) as _, |storage| storage.snapshot(object, data, Side::New));
-            (self.way.listener().link(object, Topic::key(index), self.wants, tag), value)
+            (listener.link(object, Topic::key(index), wants, tag), value)
         });
         self.leaf = Some((link, index));
         value

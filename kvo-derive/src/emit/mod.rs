@@ -45,7 +45,7 @@ impl<'a> Context<'a> {
         let Model { krate, handle, .. } = model;
         let kind = if model.local { quote!(#krate::Local) } else { quote!(#krate::Shared) };
         let mut generics = model.generics.clone();
-        let threads = (!model.local).then(|| quote!(::core::marker::Send + ::core::marker::Sync +));
+        let threads = (!model.local).then(|| quote!(::core::marker::Send + ::core::marker::Sync));
         for name in model.generics.type_params().map(|param| &param.ident) {
             generics.make_where_clause().predicates.push(parse_quote!(#name: #threads 'static));
         }

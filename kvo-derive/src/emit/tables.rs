@@ -107,8 +107,7 @@ fn field<'a>(cx: &Context<'a>, field: &'a Field, index: &TokenStream) -> Entry<'
     }));
     let (exposed, writable) = (model.exposes(field), options.read_only.is_none());
     let (ops, path) = (ops(cx, ty), key_of(cx, key, writable));
-    let description =
-        quote!(__class.field(&#path, #ops, ::core::mem::offset_of!(Self, #member), #exposed, #writable, #private::elements!(#ty)););
+    let description = quote!(__class.field(&#path, #ops, ::core::mem::offset_of!(Self, #member), #exposed, #writable, #private::elements!(#ty)););
     let entry = Entry {
         vis: model.getter_vis(field),
         name: key,
