@@ -2,7 +2,7 @@
 
 use crate::dispatch::Stage;
 use crate::notice::{Notice, Wants};
-use crate::observe::{Cx, Listener, Observation, Site, Subscription};
+use crate::observe::{Cx, Id, Listener, Observation, Site, Subscription};
 use crate::raw::{AnyObject, is_send};
 use crate::tracking::Dependencies;
 use std::mem;
@@ -17,6 +17,12 @@ struct Watcher<F> {
 impl<F: FnMut(&Cx<'_>, &mut Dependencies)> Listener for Watcher<F> {
     fn hear(&mut self, cx: &Cx<'_>, _: &Notice<'_>) {
         self.missed(cx);
+    }
+
+    fn refresh(&mut self, host: &AnyObject, id: Id) -> bool {
+        self.dirty = true;
+        self.settle(&Cx::new(host, id, Cx::UNTAGGED));
+        true
     }
 
     fn missed(&mut self, cx: &Cx<'_>) {

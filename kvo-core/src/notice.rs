@@ -64,6 +64,12 @@ impl Wants {
         self.0 & other.0 != 0
     }
 
+    /// Whether it looks at neither values nor edits.
+    #[inline(always)]
+    pub(crate) fn only_rereads(self) -> bool {
+        self.has(Self::REREADS) && !self.has(Self::NEW | Self::OLD)
+    }
+
     #[inline(always)]
     pub(crate) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NOTHING }

@@ -56,3 +56,8 @@ pub(crate) fn is_due() -> bool {
 pub(crate) fn set_work(waiting: bool) {
     STATE.with(|state| state.set(state.get() & !WORK | u32::from(waiting)));
 }
+
+#[inline]
+pub(crate) fn has_work() -> bool {
+    STATE.with(Cell::get) & WORK != 0
+}

@@ -40,6 +40,8 @@ impl Origin {
     }
 }
 
+/// In declaration order, so that it is queued and taken in whole words.
+#[repr(C)]
 pub(crate) struct Task {
     pub(crate) object: AnyObject,
     pub(crate) run: fn(&AnyObject, u64),

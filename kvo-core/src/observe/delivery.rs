@@ -1,10 +1,11 @@
 //! What a thread does while it has an object's turn. Deliveries are paused throughout.
 
 use super::listener::Id;
-use super::table::Call;
+use super::table::{Call, Table};
 use super::{Info, backlog};
 use crate::dispatch::{self, guarded};
-use crate::notice::{Notice, Topic};
+use crate::notice::{Head, Notice, Phase, Topic};
+use crate::pause;
 use crate::raw::{AnyObject, Flag, Turn};
 use std::mem;
 
@@ -25,6 +26,24 @@ pub(super) fn walk(turn: &mut Turn<'_>, object: &AnyObject, topic: Topic, from: 
     }
     turn.end_walk();
     open_mail(turn, object);
+}
+
+/// As [`walk`] and [`release`], for the end of a write whose remaining listeners only reread. While nothing else is
+/// waiting, all inputs have landed, so each can settle at once.
+#[inline(never)]
+pub(super) fn refresh<'a>(mut turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize) {
+    #[cold]
+    fn tell(turn: &mut Table, object: &AnyObject, topic: Topic, position: usize) {
+        turn.tell(object, topic, position, &Notice::new(Head::new(topic, u64::MAX, Phase::Final), &()));
+    }
+    for position in from..turn.begin_walk(topic) {
+        open_mail(&mut turn, object);
+        if pause::has_work() || !turn.refresh_at(object, topic, position) {
+            tell(&mut turn, object, topic, position);
+        }
+    }
+    turn.end_walk();
+    release(turn, object);
 }
 
 /// Applies the additions and removals that were asked for while the turn was taken.

@@ -4,7 +4,7 @@ use super::backlog::{self, Job};
 use super::delivery::{release, try_call};
 use super::listener::{Cx, Id, Listener, Site};
 use super::subscription::Subscription;
-use super::table::{Call, Nobody, Role};
+use super::table::{Call, Nobody, Role, Table};
 use crate::notice::{Head, Notice, Phase, Record, Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject, Crossing, WeakObject};
 use crate::sync::Mutex;
@@ -39,7 +39,7 @@ impl Address {
                 Role::Relays(self.id, tag),
             );
         }
-        let values = wants.has(Wants::NEW | Wants::OLD) || !wants.has(Wants::REREADS);
+        let values = !wants.only_rereads();
         let local = self.host.owner().is_some();
         assert!(
             local || !values || !source.is_local(),
@@ -89,14 +89,11 @@ impl Listener for Target {
     }
 
     fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>, _: Id, _: u32) -> bool {
-        if !self.values {
-            return false;
-        }
-        let Some(host) = self.host.upgrade() else { return true };
-        let Some(mut turn) = host.books().take_idle_turn() else { return false };
-        let heard = turn.call_plainly(&host, self.id, self.tag, payload);
-        release(turn, &host);
-        heard
+        self.values && self.shortcut(|turn, host| turn.call_plainly(host, self.id, self.tag, payload))
+    }
+
+    fn refresh(&mut self, _: &AnyObject, _: Id) -> bool {
+        self.shortcut(|turn, host| turn.refresh(host, self.id))
     }
 
     fn mourn(&mut self) {
@@ -115,6 +112,15 @@ impl Listener for Arc<Remote> {
 }
 
 impl Target {
+    #[inline(always)]
+    fn shortcut(&self, offer: impl FnOnce(&mut Table, &AnyObject) -> bool) -> bool {
+        let Some(host) = self.host.upgrade() else { return true };
+        let Some(mut turn) = host.books().take_idle_turn() else { return false };
+        let taken = offer(&mut turn, &host);
+        release(turn, &host);
+        taken
+    }
+
     /// Only tries for the host's turn, because this thread may have another.
     #[inline]
     fn send(&self, notice: &Notice<'_>) {

@@ -44,6 +44,12 @@ pub(crate) trait Listener {
         false
     }
 
+    /// A shortcut for `hear` and then `settle`: a key that it rereads has changed, and nothing else is waiting to be
+    /// delivered. Returns false, having done nothing, to be told the long way.
+    fn refresh(&mut self, _host: &AnyObject, _id: Id) -> bool {
+        false
+    }
+
     /// Notices forwarded under `cx.tag` were lost, so the sources must be read again.
     fn missed(&mut self, _cx: &Cx<'_>) {}
 

@@ -1,7 +1,7 @@
 //! The writer's side: from a change made under the data lock to its delivery.
 
 use super::backlog::{self, Job};
-use super::delivery::{broadcast, release, walk};
+use super::delivery::{broadcast, refresh, release, walk};
 use super::ledger::{Held, Landing, Staged};
 use crate::dispatch::{self, Task};
 use crate::mailbox::ThreadId;
@@ -201,13 +201,24 @@ impl<'a> Spot<'a> {
             true => turn.walk_plainly(object, topic, payload.erase(), || desk.has(Flag::Mail)),
             false => Some(0),
         };
+        // Dropped while still paused, so that whatever the old value's drop causes is part of this write.
+        let discard = |payload| match mem::needs_drop::<P>() {
+            true => dispatch::guarded(|| drop(payload)),
+            false => mem::forget(payload),
+        };
         match rest {
-            None => release(turn, object),
-            Some(from) => finish(turn, object, topic, from, payload.value()),
-        }
-        if mem::needs_drop::<P>() {
-            // Still paused, so that whatever the old value's drop causes is part of this write.
-            dispatch::guarded(|| drop(payload));
+            None => {
+                release(turn, object);
+                discard(payload);
+            }
+            Some(from) if turn.only_rereads(topic, from) => {
+                discard(payload);
+                refresh(turn, object, topic, from);
+            }
+            Some(from) => {
+                finish(turn, object, topic, from, payload.value());
+                discard(payload);
+            }
         }
         drop(pause);
         drop(dispatch::Flush);

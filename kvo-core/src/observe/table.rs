@@ -123,7 +123,7 @@ impl Table {
             return entry.listener;
         }
         let entry = &mut list.entries[position as usize];
-        (entry.role, entry.wants) = (Role::Gap, Wants::NOTHING);
+        (entry.role, entry.wants, entry.id) = (Role::Gap, Wants::NOTHING, Id(u64::MAX));
         let listener = mem::replace(&mut entry.listener, Box::new(Nobody));
         list.gaps += 1;
         self.tidy(topic);
@@ -150,7 +150,7 @@ impl Table {
     fn entry(&mut self, id: Id) -> Option<&mut Entry> {
         let &(topic, position) = self.places.get(id.slot())?;
         let entry = self.lists.get_mut(topic.position())?.entries.get_mut(position as usize)?;
-        Some(entry).filter(|entry| entry.id == id && entry.role != Role::Gap)
+        Some(entry).filter(|entry| entry.id == id)
     }
 
     #[inline(always)]
@@ -179,9 +179,7 @@ impl Table {
         let mut rest = entries.iter_mut();
         let unheard = loop {
             let entry = rest.next()?;
-            let mut heard = true;
-            guarded(|| heard = entry.listener.hear_plain(host, payload, entry.id, Cx::UNTAGGED));
-            if !heard {
+            if !entry.shortcut(|listener, id| listener.hear_plain(host, payload, id, Cx::UNTAGGED)) {
                 break rest.len() + 1;
             }
             if interrupts() {
@@ -189,6 +187,30 @@ impl Table {
             }
         };
         Some(entries.len() - unheard)
+    }
+
+    /// Whether a topic's listeners from a position on need to know only that it changed.
+    #[inline(always)]
+    pub(super) fn only_rereads(&self, topic: Topic, from: usize) -> bool {
+        let entries =
+            self.lists.get(topic.position()).and_then(|list| list.entries.get(from..)).unwrap_or_default();
+        entries.iter().all(|entry| entry.wants.only_rereads() || entry.role == Role::Gap)
+    }
+
+    /// Refreshes one entry of the walk, if it takes that shortcut.
+    #[inline(always)]
+    pub(super) fn refresh_at(&mut self, host: &AnyObject, topic: Topic, position: usize) -> bool {
+        let entry = &mut self.lists[topic.position()].entries[position];
+        match entry.role {
+            Role::Relays(id, _) => self.refresh(host, id),
+            _ => entry.shortcut(|listener, id| listener.refresh(host, id)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn refresh(&mut self, host: &AnyObject, id: Id) -> bool {
+        let entry = self.entry(id).filter(|entry| entry.role == Role::Listens);
+        entry.is_some_and(|entry| entry.shortcut(|listener, id| listener.refresh(host, id)))
     }
 
     /// Fixes the positions of a topic's listeners, and returns how many there are.
@@ -236,10 +258,8 @@ impl Table {
         tag: u32,
         payload: AnyLabelled<'_>,
     ) -> bool {
-        let Some(entry) = self.entry(id).filter(|entry| entry.role == Role::Listens) else { return false };
-        let mut heard = true;
-        guarded(|| heard = entry.listener.hear_plain(host, payload, id, tag));
-        heard
+        let entry = self.entry(id).filter(|entry| entry.role == Role::Listens);
+        entry.is_some_and(|entry| entry.shortcut(|listener, id| listener.hear_plain(host, payload, id, tag)))
     }
 
     /// Tells the listeners that wait for the object's death.
@@ -260,6 +280,14 @@ impl Entry {
     fn hears(&self, head: &Head) -> bool {
         self.wants.has(Wants(head.phase as u8))
             && (self.since < head.seq || head.manual && self.wants.has(Wants::REREADS))
+    }
+
+    /// Returns whether the listener took the shortcut. One that panics has.
+    #[inline(always)]
+    fn shortcut(&mut self, offer: impl FnOnce(&mut dyn Listener, Id) -> bool) -> bool {
+        let (listener, id, mut taken) = (&mut *self.listener, self.id, true);
+        guarded(|| taken = offer(listener, id));
+        taken
     }
 
     /// Returns whether the entry has its listener yet.

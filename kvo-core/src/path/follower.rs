@@ -144,7 +144,9 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
         let phase =
             if dirt == Dirt::Silent && self.waiting.is_empty() { Phase::Silent } else { Phase::Final };
         let head = Head::new(Topic::NONE, 0, phase);
-        self.waiting.clear();
+        if !self.waiting.is_empty() {
+            self.waiting.clear();
+        }
         if !matches!(end, End::Key(..)) && self.leaf.is_some() {
             self.leaf = None;
             self.next_leaf_tag();
@@ -168,6 +170,12 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
         if !repeated && self.wants.has(Wants(phase as u8)) {
             self.sink.hear(cx, notice);
         }
+    }
+
+    /// Nothing is under way, so a shortcut is safe.
+    #[inline]
+    fn is_calm(&self) -> bool {
+        self.dirt == Dirt::Clean && self.waiting.is_empty() && !self.announced && self.root.is_none()
     }
 
     fn mark(&mut self, cx: &Cx<'_>, dirt: Dirt) {
@@ -207,8 +215,15 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
     }
 
     fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
-        let calm = self.dirt == Dirt::Clean && self.waiting.is_empty() && !self.announced;
-        calm && tag == self.leaf_tag && self.root.is_none() && self.sink.hear_plain(host, payload, id, tag)
+        self.is_calm() && tag == self.leaf_tag && self.sink.hear_plain(host, payload, id, tag)
+    }
+
+    fn refresh(&mut self, host: &AnyObject, id: Id) -> bool {
+        let calm = self.is_calm();
+        if calm {
+            self.rewire(&Cx::new(host, id, WAY), Dirt::Changed);
+        }
+        calm
     }
 
     fn missed(&mut self, cx: &Cx<'_>) {
