@@ -50,13 +50,29 @@ fn store<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option
     let copy_for =
         |wants: Wants| copy.filter(|_| wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));
     // A `Clone` that may be the user's runs before the turn is claimed.
-    let early = mem::needs_drop::<V>().then(|| copy_for(Plan::wanted(&slot, meta.index)));
+    let early = (mem::needs_drop::<V>() && as_text(&value).is_none())
+        .then(|| copy_for(Plan::wanted(&slot, meta.index)));
     let Some(spot) = Spot::claim(&slot, meta.index) else {
         return store_planned(Packed::new(slot), meta, value, early.flatten(), copy);
     };
-    let new = early.unwrap_or_else(|| copy_for(spot.wants));
-    let old = Some(mem::replace(&mut *slot, value));
+    let (old, new);
+    if as_text(&value).is_some() && spot.wants.has(Wants::NEW) && !spot.wants.has(Wants::OLD) {
+        // Nobody wants the old text, so its buffer can carry the observers' copy of the new.
+        let mut buffer = mem::replace(&mut *slot, value);
+        if let Some((to, from)) = (&mut buffer as &mut dyn Any).downcast_mut().zip(as_text(&*slot)) {
+            String::clone_from(to, from);
+        }
+        (old, new) = (None, Some(buffer));
+    } else {
+        new = early.unwrap_or_else(|| copy_for(spot.wants));
+        old = Some(mem::replace(&mut *slot, value));
+    }
     spot.publish(slot, Replaced { old, new, copy, same: None });
+}
+
+#[inline(always)]
+fn as_text(value: &dyn Any) -> Option<&String> {
+    value.downcast_ref()
 }
 
 /// `new` is a copy of `value`, if one has been made already.
