@@ -30,7 +30,7 @@ pub enum ErrorKind {
     },
     /// A local object or value was used on a thread other than its own.
     WrongThread,
-    /// Another class already has this name.
+    /// Another class, or another category or key of the class, already has this name.
     NameInUse(String),
     /// No key, element or operator has this name.
     UnknownKey {
@@ -57,6 +57,26 @@ pub enum ErrorKind {
     Overflow,
     /// The observer to remove is not registered for this key path and context.
     NotObserving,
+    /// A new class, category or key needs an identifier for its name, and this is none.
+    InvalidName(String),
+    /// No class in the receiver's superclass chain has a method for the selector.
+    UnknownSelector,
+    /// Only the runtime may call this method.
+    NotCallable,
+    /// A method was given too few or too many arguments.
+    ArgumentCount {
+        /// How many it takes.
+        expected: usize,
+        /// How many it was given.
+        found: usize,
+    },
+    /// A class does not fit the key, method or object that it was used with.
+    WrongClass {
+        /// What would fit.
+        expected: String,
+        /// The class.
+        found: String,
+    },
     /// The value is of another type than the one that is needed.
     TypeMismatch {
         /// The type that is needed.
@@ -132,7 +152,14 @@ impl fmt::Display for ErrorKind {
             Self::NotObserving => f.write_str("this observer is not registered"),
             Self::TypeMismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
             Self::Lossy { expected, found } => write!(f, "{expected} cannot hold {found} exactly"),
-            Self::NameInUse(name) => write!(f, "a class named `{name}` already exists"),
+            Self::NameInUse(name) => write!(f, "the name `{name}` is already in use"),
+            Self::InvalidName(name) => write!(f, "{name:?} cannot be a name; use letters, digits and `_`"),
+            Self::UnknownSelector => f.write_str("no method has this selector"),
+            Self::NotCallable => f.write_str("only the runtime calls this method"),
+            Self::ArgumentCount { expected, found } => {
+                write!(f, "wrong number of arguments: expected {expected}, found {found}")
+            }
+            Self::WrongClass { expected, found } => write!(f, "expected {expected}, found {found}"),
         }
     }
 }

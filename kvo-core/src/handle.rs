@@ -305,7 +305,7 @@ pub trait Handle: Reference {
         object_of(self).downcast()
     }
 
-    /// The class that the object was made with. Observing it does not change this.
+    /// The object's class. Observing it does not change this.
     fn class(&self) -> &'static Class {
         object_of(self).class()
     }

@@ -16,6 +16,7 @@
 //! Start with the [`Observable`](derive@Observable) derive, then [`Handle`], which has the methods of every object.
 
 mod any_object;
+mod association;
 mod binding;
 mod change;
 mod class;
@@ -25,6 +26,7 @@ mod dispatch;
 mod edit;
 mod effect;
 mod error;
+mod extensible;
 mod graph;
 mod handle;
 mod key;
@@ -52,14 +54,16 @@ mod weak;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use association::AssociationKey;
 pub use binding::{bind, bind_map, bind_two_way, bind_two_way_map};
 pub use change::{Change, Options};
-pub use class::{Class, FieldLayout, KeyInfo};
+pub use class::{Category, Class, ClassBuilder, FieldLayout, IntoClassMethod, IntoMethod, KeyInfo, Method};
 pub use collection::{Items, ListEdit, MapEdit, SetEdit};
 pub use dispatch::batch;
 pub use edit::{ChangeKind, Collection, Edit};
 pub use effect::{effect, track};
 pub use error::{Error, ErrorKind};
+pub use extensible::Extensible;
 pub use graph::{DeepChange, ObserveDeep};
 pub use handle::Handle;
 pub use key::hooks::Hook;
@@ -80,6 +84,7 @@ pub use weak::WeakRef;
 /// Everything that a program usually names.
 pub mod prelude {
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
+    pub use crate::{AssociationKey, Category, ClassBuilder, Extensible, category};
     pub use crate::{DeepChange, ObserveDeep, UndoManager, UndoState};
     pub use crate::{Items, ListEdit, MapEdit, SetEdit};
     #[cfg(feature = "stream")]

@@ -1,6 +1,6 @@
 //! What generated code calls. Not public API.
 
-pub use crate::class::{ClassCell, Description};
+pub use crate::class::{ClassCell, Description, LinkedCategory, LinkedClass};
 pub use crate::key::{Computed, Fallback, Field, IntoResult, Ops, Probe, ReadOnly, same};
 pub use crate::key::{ElementProbe, NoElements};
 pub use crate::model::Data;
@@ -8,6 +8,7 @@ pub use crate::path::Step;
 pub use crate::raw::Ref;
 pub use crate::value::CodecProbe;
 pub use crate::{__elements as elements, __ops as ops, __path_end as path_end};
+pub use inventory::submit;
 pub use kvo_derive::key_path;
 pub use std::option::Option;
 pub use std::result::Result;
@@ -27,12 +28,13 @@ use crate::model::{Observable, Reference};
 /// Makes an object without running validators.
 #[inline]
 pub fn new<T: Observable>(value: T) -> T::Handle {
-    Reference::wrap(Ref::new(Class::of::<T>(), value))
+    Reference::wrap(Ref::new(Class::initialized::<T>(), value))
 }
 
 /// Makes an object if its validators accept it.
 pub fn try_new<T: Observable>(value: T) -> Result<T::Handle, Error> {
-    transaction::validate(Class::of::<T>(), &value).map(|()| new(value))
+    let class = Class::initialized::<T>();
+    transaction::validate(class, &value).map(|()| Reference::wrap(Ref::new(class, value)))
 }
 
 /// Makes an object, and panics if a validator refuses it.

@@ -24,6 +24,12 @@ pub(crate) fn note_read(object: &AnyObject, topic: Topic) {
     with_local(&CURRENT, |current| current.get(|reads| reads.map(|reads| record(object, topic, reads))));
 }
 
+/// Whether what is read now becomes a dependency of something.
+#[inline]
+pub(crate) fn is_tracking() -> bool {
+    with_local(&CURRENT, |current| current.get(|reads| reads.is_some()))
+}
+
 /// Runs `f` without making what it reads a dependency of the enclosing effect or computed key.
 pub fn untracked<R>(f: impl FnOnce() -> R) -> R {
     with_local(&CURRENT, |current| current.set(None, f))

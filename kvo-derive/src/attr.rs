@@ -9,7 +9,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Result, Token, Type, parenthesized};
 
-const STRUCT_OPTIONS: [&str; 5] = ["local", "handle", "crate", "computed", "override_set"];
+const STRUCT_OPTIONS: [&str; 7] =
+    ["local", "handle", "crate", "computed", "override_set", "load", "initialize"];
 const FIELD_OPTIONS: [&str; 8] =
     ["skip", "rename", "read_only", "distinct", "manual", "set", "validate", "superclass"];
 
@@ -20,6 +21,8 @@ pub struct StructOptions {
     pub krate: Option<Path>,
     pub computed: Vec<Computed>,
     pub overrides: Vec<(Ident, Expr)>,
+    pub load: Option<Expr>,
+    pub initialize: Option<Expr>,
 }
 
 #[derive(Default)]
@@ -55,6 +58,8 @@ impl StructOptions {
             "local" => once(&mut options.local, name, flag(name, meta)?),
             "handle" => once(&mut options.handle, name, value(name, meta, "Name")?),
             "crate" => once(&mut options.krate, name, value(name, meta, "path::to::kvo_core")?),
+            "load" => once(&mut options.load, name, value(name, meta, "function")?),
+            "initialize" => once(&mut options.initialize, name, value(name, meta, "function")?),
             "computed" => list(name, meta, "key: Type", |input| parse_computed(input, &mut options.computed)),
             "override_set" => list(name, meta, "key = function", |input| {
                 let (key, _): (Ident, Token![=]) = (input.parse()?, input.parse()?);

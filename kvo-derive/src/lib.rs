@@ -22,6 +22,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `crate = path` | struct | where `kvo_core` is, if it was renamed |
 /// | `computed(key: Type)` | struct | the handle's method `key` is a key; `mut key` is writable through `set_key`; `, distinct` may follow |
 /// | `override_set(key = f)` | struct | wraps an inherited setter in `fn(&Handle, V, &dyn Fn(V))` |
+/// | `load = f` | struct | `fn()` runs once, at the runtime's first use, after the superclass's |
+/// | `initialize = f` | struct | `fn()` runs once, before the first instance of the class or a subclass |
 /// | `skip` | field | not a key |
 /// | `rename = name` | field | another name for the key and its accessors |
 /// | `read_only` | private field | the getter and key are as visible as the struct; the setter stays private |

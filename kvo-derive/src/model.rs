@@ -21,6 +21,8 @@ pub struct Model {
     pub fields: Vec<Field>,
     pub computed: Vec<Computed>,
     pub overrides: Vec<(Ident, Expr)>,
+    pub load: Option<Expr>,
+    pub initialize: Option<Expr>,
 }
 
 pub struct Field {
@@ -49,11 +51,14 @@ impl Model {
             fields: Vec::new(),
             computed: options.computed,
             overrides: options.overrides,
+            load: options.load,
+            initialize: options.initialize,
             vis,
             name,
             generics,
         };
         model.computed.iter_mut().for_each(|key| resolver.visit_type_mut(&mut key.ty));
+        model.load.iter_mut().for_each(|load| resolver.visit_expr_mut(load));
         for mut field in named_fields(data, errors) {
             resolver.visit_type_mut(&mut field.ty);
             model.add(field, errors);

@@ -38,6 +38,12 @@ pub fn check(model: &mut Model, errors: &mut Errors) {
             errors.add(key, "only an inherited setter can be overridden; for this struct's own field use `set = function`");
         }
     }
+    if let Some(load) = model.load.take_if(|_| !model.generics.params.is_empty()) {
+        errors.add(
+            load,
+            "a generic struct has no class until it is used, so nothing loads it; use `initialize`",
+        );
+    }
     for field in &mut model.fields {
         if reach(&field.vis) == "pub"
             && let Some(span) = field.options.read_only.take()

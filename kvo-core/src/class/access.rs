@@ -4,9 +4,9 @@ use super::KeyInfo;
 use crate::dispatch::batch;
 use crate::notice::{SameFn, Topic};
 use crate::raw::AnyObject;
-use crate::tracking::note_read;
+use crate::tracking::{is_tracking, note_read};
 use crate::value::{Codec, Peek, Value};
-use crate::{Error, ErrorKind};
+use crate::{AssociationKey, Error, ErrorKind};
 use parking_lot::Mutex;
 use std::any::{Any, type_name};
 use std::{mem, ptr};
@@ -97,6 +97,7 @@ impl KeyInfo {
             distinct: false,
             layout: None,
             storage: None,
+            copying: Default::default(),
             access: Some(Box::new(Closures { codec, get, set, same: None })),
             tripwire: Some(Tripwire(Mutex::new(AnyObject::anchor(false)))),
         }
@@ -109,6 +110,9 @@ impl KeyInfo {
         while let Some(tripwire) = &key.tripwire {
             let anchor = tripwire.0.lock().clone();
             note_read(&anchor, Topic::DEALLOC);
+            if is_tracking() {
+                REKEYED.with(object, |()| {});
+            }
             // Looked up again, in case the wire was tripped before it was noted.
             match object.class().key_named(key.name) {
                 Some(later) if !ptr::eq(later, key) => key = later,
@@ -118,6 +122,9 @@ impl KeyInfo {
         key
     }
 }
+
+/// Never set. It is touched when its object moves to a class whose dynamic keys differ.
+pub(crate) static REKEYED: AssociationKey<()> = AssociationKey::new();
 
 /// Tells the observers of a dynamic key that a later key has taken its name, by dropping what they depend on.
 pub(crate) struct Tripwire(Mutex<AnyObject>);

@@ -2,6 +2,7 @@
 
 use super::Thunk;
 use super::access::{Access, Tripwire};
+use super::setters::Erased;
 use crate::Error;
 use crate::model::Data;
 use crate::notice::Payload;
@@ -9,6 +10,7 @@ use crate::raw::{AnyObject, Writing};
 use crate::value::Type;
 use std::any::Any;
 use std::fmt;
+use std::sync::OnceLock;
 
 /// What a class knows about one key.
 pub struct KeyInfo {
@@ -29,6 +31,8 @@ pub struct KeyInfo {
     pub(crate) access: Option<Box<dyn Access>>,
     /// Only a dynamic key has one.
     pub(crate) tripwire: Option<Tripwire>,
+    /// A notifying thunk that copies values, once any class has been given one.
+    pub(crate) copying: OnceLock<Erased>,
 }
 
 /// Where a field lies in the struct that declares it, in bytes.

@@ -1,21 +1,37 @@
 //! Classes: what an object's isa points to.
 
 mod access;
+mod builder;
+mod builtin;
+mod category;
+mod directory;
 mod key;
+mod layout;
+mod lifecycle;
+mod method;
 mod names;
 mod registry;
 mod setters;
+mod signature;
 
-pub(crate) use access::{Access, Closures, Getter, Putter, Replace};
+pub(crate) use access::{Access, Closures, Getter, Putter, REKEYED, Replace};
+pub use builder::ClassBuilder;
+pub use category::Category;
 pub use key::{FieldLayout, KeyInfo};
 pub(crate) use key::{Side, Storage};
+pub use lifecycle::{LinkedCategory, LinkedClass};
+pub use method::Method;
 pub use registry::{ClassCell, Description};
 pub(crate) use setters::Thunk;
+pub use signature::{IntoClassMethod, IntoMethod};
 
 use crate::model::Observable;
-use crate::observe::{self, Info};
+use crate::observe::Info;
 use crate::raw::Shape;
-use parking_lot::RwLock;
+use crate::{Error, ErrorKind};
+use builder::Members;
+use lifecycle::Once;
+use parking_lot::{Mutex, RwLock};
 use setters::Setters;
 use std::any::Any;
 use std::hash::{Hash, Hasher};
@@ -46,9 +62,14 @@ pub(crate) type ClassHook = (u32, Arc<dyn Any + Send + Sync>);
 /// ```
 pub struct Class {
     name: String,
+    /// Empty for a class built at run time.
     module: &'static str,
+    /// Of the struct, if this is the class that the derive described.
+    type_name: Option<&'static str>,
     superclass: Option<&'static Class>,
     shape: Shape,
+    /// Where the superclass's struct lies in this one's.
+    base_offset: usize,
     /// Inherited keys first. A key's index is its position.
     keys: Vec<&'static KeyInfo>,
     /// The keys that strings reach, built at the first lookup.
@@ -59,15 +80,22 @@ pub struct Class {
     is_notifying: bool,
     notifying: OnceLock<&'static Class>,
     hooks: RwLock<Vec<ClassHook>>,
-    /// Whether this class or a superclass has hooks. Changed under the registry's lock.
+    /// Whether this class or a superclass has hooks. Changed under the directory's lock.
     hooked: AtomicBool,
+    /// Its own, apart from the thunks in `setters`.
+    methods: RwLock<Vec<&'static Method>>,
+    categories: Mutex<Vec<&'static str>>,
+    is_metaclass: bool,
+    metaclass: OnceLock<&'static Class>,
+    initializer: Option<(Once, fn())>,
+    /// Whether every `load`, and the `initialize` of this class and its superclasses, have finished.
+    ready: AtomicBool,
 }
 
 impl Class {
     /// A subclass that adds nothing yet.
     fn extending(superclass: &'static Class, name: String) -> Self {
         Self {
-            module: superclass.module,
             superclass: Some(superclass),
             keys: superclass.keys.clone(),
             ..Self::new(name, superclass.shape)
@@ -77,7 +105,9 @@ impl Class {
     fn new(name: String, shape: Shape) -> Self {
         Self {
             name,
-            module: "kvo_core",
+            module: "",
+            type_name: None,
+            base_offset: 0,
             superclass: None,
             shape,
             keys: Vec::new(),
@@ -91,6 +121,12 @@ impl Class {
             notifying: OnceLock::new(),
             hooks: RwLock::default(),
             hooked: AtomicBool::new(false),
+            methods: RwLock::default(),
+            categories: Mutex::default(),
+            is_metaclass: false,
+            metaclass: OnceLock::new(),
+            initializer: None,
+            ready: AtomicBool::new(false),
         }
     }
 
@@ -100,15 +136,14 @@ impl Class {
         T::class_cell().class::<T>()
     }
 
-    /// `Object`, from which every other class descends.
-    pub fn root() -> &'static Class {
-        static ROOT: OnceLock<&Class> = OnceLock::new();
-        ROOT.get_or_init(|| Class::new("Object".into(), Shape::of::<()>()).register())
-    }
-
     /// The struct's name, without its module or type arguments.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The path of the module that declares the struct. It is empty for a class built at run time.
+    pub fn module(&self) -> &'static str {
+        self.module
     }
 
     /// The class that this one inherits from. Only the root class has none.
@@ -126,25 +161,18 @@ impl Class {
         self.is_notifying
     }
 
-    /// The names of the keys, inherited ones first.
-    pub fn keys(&self) -> Vec<&str> {
-        self.keys.iter().map(|key| key.name()).collect()
+    /// Whether this is the [class of a class](Self::isa).
+    pub fn is_metaclass(&self) -> bool {
+        self.is_metaclass
     }
 
-    /// The names of this class's own methods, without the inherited ones.
-    ///
-    /// A notifying class has `class`, `dealloc`, `is_kvo`, and a setter for each key observed so far on any
-    /// instance.
-    pub fn method_names(&self) -> Vec<&str> {
-        if self.is_notifying {
-            let installed = self.keys.iter().filter(|key| self.notifies(key.index()));
-            return ["class", "dealloc", "is_kvo"]
-                .into_iter()
-                .chain(installed.filter_map(|key| key.setter_name()))
-                .collect();
-        }
-        let own = &self.keys[self.superclass.map_or(0, |superclass| superclass.keys.len())..];
-        own.iter().flat_map(|key| iter::once(key.name()).chain(key.setter_name())).collect()
+    /// Refuses this class unless it is `base` or descends from it.
+    pub(crate) fn require(&self, base: &Class) -> Result<(), Error> {
+        if self.is_subclass_of(base) { Ok(()) } else { Err(self.mismatch(&format!("a kind of `{base}`"))) }
+    }
+
+    pub(crate) fn mismatch(&self, expected: &str) -> Error {
+        ErrorKind::WrongClass { expected: expected.into(), found: format!("{self:?}") }.into()
     }
 
     /// This class, then its superclasses.
@@ -156,23 +184,6 @@ impl Class {
     #[inline]
     pub(crate) fn nominal(&self) -> &Class {
         self.superclass.filter(|_| self.is_notifying).unwrap_or(self)
-    }
-
-    /// The notifying subclass of the nominal class, built on first use.
-    #[inline]
-    pub(crate) fn notifying(&'static self) -> &'static Class {
-        if self.is_notifying {
-            return self;
-        }
-        self.notifying.get_or_init(|| {
-            Class {
-                setters: Setters::new(self.keys.len()),
-                dealloc: observe::dealloc,
-                is_notifying: true,
-                ..Class::extending(self, format!("KVONotifying_{}", self.name))
-            }
-            .register()
-        })
     }
 
     #[inline(always)]
@@ -222,7 +233,9 @@ impl Hash for Class {
 
 impl fmt::Debug for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Class({}::{})", self.module, self.name)
+        let kind = if self.is_metaclass { "Metaclass" } else { "Class" };
+        let separator = if self.module.is_empty() { "" } else { "::" };
+        write!(f, "{kind}({}{separator}{})", self.module, self.name)
     }
 }
 

@@ -63,39 +63,57 @@ impl Class {
         let chains = (self.keys.len().max(4) * 4).next_power_of_two();
         let names = &*Box::leak(Box::new(Names((0..chains).map(|_| Chain::new()).collect())));
         let mut attached = ATTACHED.lock();
-        self.candidates(&attached).for_each(|key| names.push(key));
+        self.candidates(&attached).into_iter().for_each(|key| names.push(key));
         attached.tables.push((self, names));
         names
     }
 
     /// The keys that strings may reach, each before those that win over it.
-    fn candidates(&self, attached: &Attached) -> impl Iterator<Item = &'static KeyInfo> {
-        let added = attached.keys.iter().filter(|(class, _)| self.is_subclass_of(class)).map(|&(_, key)| key);
-        self.keys.iter().copied().filter(|key| key.exposed).chain(added)
+    fn candidates(&self, attached: &Attached) -> Vec<&'static KeyInfo> {
+        let mut keys = self.superclass.map_or_else(Vec::new, |superclass| superclass.candidates(attached));
+        let declared = &self.keys[self.superclass.map_or(0, |superclass| superclass.keys.len())..];
+        keys.extend(declared.iter().filter(|key| key.exposed));
+        keys.extend(attached.keys.iter().filter(|(class, _)| *class == self).map(|&(_, key)| key));
+        keys
     }
 
-    /// The keys that strings reach: the declared ones, inherited first, and then the attached ones.
+    /// The names of the struct's keys, inherited ones first, and then of those that categories have added.
+    pub fn keys(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.keys.iter().map(|key| key.name).collect();
+        for (class, key) in &ATTACHED.lock().keys {
+            if self.is_subclass_of(class) && !names.contains(&key.name) {
+                names.push(key.name);
+            }
+        }
+        names
+    }
+
+    /// The keys that strings reach: from the root class down, each class's declared ones and then its attached ones.
     pub(crate) fn named_keys(&'static self) -> Vec<&'static KeyInfo> {
-        let mut keys: Vec<_> = self.candidates(&ATTACHED.lock()).collect();
+        let mut keys = self.candidates(&ATTACHED.lock());
         keys.retain(|&key| self.key_named(key.name).is_some_and(|winner| ptr::eq(winner, key)));
         keys
     }
 
     /// Adds a [dynamic](KeyInfo::dynamic) key to this class and its subclasses, present and future.
     ///
-    /// It wins over every declared key of its name, and over those attached earlier, whose observers move to it.
-    /// That notifies them, so hold no lock.
-    pub(crate) fn attach_key(&'static self, key: KeyInfo) -> &'static KeyInfo {
-        let key = &*Box::leak(Box::new(key));
+    /// It wins over every key of its name but a subclass's. The observers of a dynamic one move to it, which
+    /// notifies them.
+    pub(super) fn attach_key(&'static self, key: &'static KeyInfo) {
         let mut attached = ATTACHED.lock();
-        attached.keys.push((self.nominal(), key));
+        attached.keys.push((self, key));
         let mut beaten = Vec::new();
-        for (_, names) in attached.tables.iter().filter(|(class, _)| class.is_subclass_of(self.nominal())) {
+        let wins = |class: &Class| {
+            let winner = class.candidates(&attached).into_iter().rfind(|other| other.name == key.name);
+            winner.is_some_and(|winner| ptr::eq(winner, key))
+        };
+        for (_, names) in
+            attached.tables.iter().filter(|(class, _)| class.is_subclass_of(self) && wins(class))
+        {
             beaten.extend(names.get(key.name).and_then(|earlier| earlier.tripwire.as_ref()));
             names.push(key);
         }
         drop(attached);
         crate::batch(|| beaten.into_iter().for_each(|tripwire| tripwire.trip()));
-        key
     }
 }

@@ -1,40 +1,65 @@
-//! Making the class of a struct, once, and finding classes again.
+//! Making the class of a struct, once.
 
-use super::{Class, ClassHook, KeyInfo};
+use super::lifecycle::{self, Once};
+use super::{Class, ClassHook, KeyInfo, Members, builtin};
 use crate::model::Observable;
 use crate::raw::Shape;
-use parking_lot::RwLock;
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering;
-
-static CLASSES: RwLock<Vec<&Class>> = RwLock::new(Vec::new());
 
 /// What the derive says about a struct.
 pub struct Description {
     pub(crate) name: &'static str,
     pub(crate) module: &'static str,
     pub(crate) superclass: &'static Class,
+    base_offset: usize,
+    initialize: Option<fn()>,
     pub(crate) keys: Vec<KeyInfo>,
     /// The inherited setters that it overrides.
     pub(crate) overrides: Vec<ClassHook>,
 }
 
+/// What the compiler says about it.
+struct Struct {
+    shape: Shape,
+    type_name: &'static str,
+    class: fn() -> &'static Class,
+}
+
 impl Description {
     /// A struct with no superclass and no keys.
     pub fn new(name: &'static str, module: &'static str) -> Self {
-        Self { name, module, superclass: Class::root(), keys: Vec::new(), overrides: Vec::new() }
+        let (superclass, keys, overrides) = (Class::root(), Vec::new(), Vec::new());
+        Self { name, module, superclass, base_offset: 0, initialize: None, keys, overrides }
     }
 
-    /// Names the superclass.
-    pub fn superclass<T: Observable>(&mut self) {
-        self.superclass = Class::of::<T>();
+    /// Names the superclass, and says where its field lies.
+    pub fn superclass<T: Observable>(&mut self, offset: usize) {
+        (self.superclass, self.base_offset) = (Class::of::<T>(), offset);
     }
 
-    fn build(self, shape: Shape) -> &'static Class {
-        let mut class = Class::extending(self.superclass, self.name.into());
-        class.keys.extend(&*self.keys.leak());
-        Class { module: self.module, shape, hooks: RwLock::new(self.overrides), ..class }.register()
+    /// The `initialize` option.
+    pub fn initialize(&mut self, initialize: fn()) {
+        self.initialize = Some(initialize);
+    }
+
+    fn build(self, of: &Struct) -> &'static Class {
+        let mut class = Class {
+            module: self.module,
+            type_name: Some(of.type_name),
+            shape: of.shape,
+            base_offset: self.base_offset,
+            initializer: self.initialize.map(|initialize| (Once::new(), initialize)),
+            ..Class::extending(self.superclass, self.name.into())
+        };
+        let mut methods = Vec::new();
+        for key in &*self.keys.leak() {
+            class.keys.push(key);
+            methods.extend(builtin::accessors(key, of.class));
+        }
+        methods
+            .extend(self.overrides.iter().filter_map(|hook| builtin::setter(class.key_at(hook.0), of.class)));
+        class.enter(Members { methods, overrides: self.overrides, ..Members::default() })
     }
 }
 
@@ -60,52 +85,24 @@ impl ClassCell {
             }
             cell = cell.and_then(|cell| cell.next.get()).map(Box::as_ref);
         }
-        // Described outside the cell's lock: the superclass may live in this very list.
-        self.insert(T::describe(), Shape::of::<T>())
+        self.insert(
+            T::describe,
+            &Struct { shape: Shape::of::<T>(), type_name: type_name::<T>(), class: Class::of::<T> },
+        )
     }
 
     #[cold]
-    fn insert(&self, description: Description, shape: Shape) -> &'static Class {
-        let mut description = Some(description);
+    fn insert(&self, describe: fn() -> Description, of: &Struct) -> &'static Class {
+        lifecycle::load();
+        // Described outside the cell's lock: the superclass may live in this very list.
+        let mut description = Some(describe());
         let mut cell = self;
         loop {
-            let class = cell.class.get_or_init(|| description.take().expect("built only once").build(shape));
-            if class.shape.type_id == shape.type_id {
+            let class = cell.class.get_or_init(|| description.take().expect("built only once").build(of));
+            if class.shape.type_id == of.shape.type_id {
                 return class;
             }
             cell = cell.next.get_or_init(Box::default);
         }
-    }
-}
-
-impl Class {
-    pub(super) fn register(self) -> &'static Class {
-        let class = &*Box::leak(Box::new(self));
-        let mut classes = CLASSES.write();
-        class.refresh_hooked();
-        classes.push(class);
-        class
-    }
-
-    /// The one class with this name, or with this module path and name.
-    pub fn named(name: &str) -> Option<&'static Class> {
-        let (module, name) =
-            name.rsplit_once("::").map_or((None, name), |(module, name)| (Some(module), name));
-        let classes = CLASSES.read();
-        let mut found =
-            classes.iter().filter(|class| class.name == name && module.is_none_or(|m| m == class.module));
-        found.next().filter(|_| found.next().is_none()).copied()
-    }
-
-    /// Changes this class's hooks, and tells its subclasses.
-    pub(crate) fn edit_hooks<R>(&self, edit: impl FnOnce(&mut Vec<ClassHook>) -> R) -> R {
-        let classes = CLASSES.write();
-        let result = edit(&mut self.hooks.write());
-        classes.iter().filter(|class| class.is_subclass_of(self)).for_each(|class| class.refresh_hooked());
-        result
-    }
-
-    fn refresh_hooked(&self) {
-        self.hooked.store(self.lineage().any(|class| !class.hooks.read().is_empty()), Ordering::Relaxed);
     }
 }

@@ -6,7 +6,7 @@ use crate::sync::{AtomicU64, Ordering};
 use std::any::Any;
 use std::sync::OnceLock;
 
-type Erased = Tagged<'static, dyn Any + Send + Sync>;
+pub(crate) type Erased = Tagged<'static, dyn Any + Send + Sync>;
 
 /// A notifying setter, with its value type erased.
 pub(crate) struct Thunk {
@@ -20,8 +20,6 @@ pub(crate) struct Thunk {
 struct Slot {
     copying: OnceLock<Erased>,
     bare: OnceLock<Erased>,
-    /// A manual key keeps the plain setter, but `will_change` copies values with its thunk.
-    manual: OnceLock<Erased>,
 }
 
 pub(super) struct Setters {
@@ -57,10 +55,9 @@ impl Class {
         self.setters.get(index).is_some()
     }
 
-    /// The best thunk known for the key, even if it is manual or this class is not the notifying one.
+    /// A thunk that can copy the key's values, even if the key is manual or this class is not the notifying one.
     pub(crate) fn known_setter<S: Any>(&self, index: u32) -> Option<&'static S> {
-        let class = self.nominal().notifying.get()?;
-        class.setter(index).or_else(|| class.setters.slots.get(index as usize)?.manual.get()?.downcast())
+        self.key_at(index).copying.get()?.downcast()
     }
 
     /// Installs `thunk`, or else the derive's own, as the key's setter in this notifying class.
@@ -73,14 +70,17 @@ impl Class {
 
     #[cold]
     fn install_first(&self, index: u32, thunk: Option<Thunk>) {
-        let Some(storage) = self.key_at(index).storage() else { return };
-        let slot = &self.setters.slots[index as usize];
+        let key = self.key_at(index);
+        let Some(storage) = key.storage() else { return };
         let Thunk { setter, copies } = thunk.filter(|thunk| thunk.copies).unwrap_or_else(|| storage.thunk());
+        let copying = if copies { Some(key.copying.get_or_init(|| setter)) } else { key.copying.get() };
         if !storage.is_manual() {
-            if copies { &slot.copying } else { &slot.bare }.get_or_init(|| setter);
+            let slot = &self.setters.slots[index as usize];
+            match copying {
+                Some(copying) => slot.copying.get_or_init(|| *copying),
+                None => slot.bare.get_or_init(|| setter),
+            };
             self.setters.overridden.fetch_or(1 << (index % 64), Ordering::AcqRel);
-        } else if copies {
-            slot.manual.get_or_init(|| setter);
         }
     }
 }

@@ -10,6 +10,7 @@ mod ledger;
 mod listener;
 mod manual;
 mod publish;
+mod reclass;
 mod subscription;
 mod table;
 
@@ -20,6 +21,7 @@ pub use listener::ObserverInfo;
 pub(crate) use listener::{Cx, Id, Listener, Site};
 pub(crate) use manual::{changing, did_change, will_change};
 pub(crate) use publish::{Plan, Spot, land_staged, note_silent_write};
+pub(crate) use reclass::set_class;
 pub use subscription::Observation;
 pub(crate) use subscription::{Subscription, catch_up, observers};
 pub(crate) use table::Table;

@@ -169,6 +169,9 @@ impl AnyObject {
 /// A re-entrant lock that guards no data, with the data lock's detection of cycles.
 pub(crate) struct Gate(Lock);
 
+// SAFETY: its lock is never used as a local one, so the `Cell` in it is never touched.
+unsafe impl Sync for Gate {}
+
 impl Gate {
     pub(crate) fn new() -> Self {
         Self(Lock::new())
@@ -177,6 +180,17 @@ impl Gate {
     /// Runs `f` with the gate shut to other threads, and deliveries paused.
     #[track_caller]
     pub(crate) fn shut<R>(&self, object: &AnyObject, f: impl FnOnce() -> R) -> R {
+        if self.0.is_written_here() {
+            return f();
+        }
+        match self.try_shut(f) {
+            Some(result) => result,
+            None => refuse(Conflict::Cycle, object, Mode::Write, ""),
+        }
+    }
+
+    /// As [`shut`](Self::shut), unless the gate is shut by this thread or by one that waits for it.
+    pub(crate) fn try_shut<R>(&self, f: impl FnOnce() -> R) -> Option<R> {
         struct Open<'a>(&'a Lock);
 
         impl Drop for Open<'_> {
@@ -186,14 +200,9 @@ impl Gate {
             }
         }
 
-        if self.0.is_written_here() {
-            return f();
-        }
-        if let Err(conflict) = self.0.acquire(false, Mode::Write) {
-            refuse(conflict, object, Mode::Write, "");
-        }
+        self.0.acquire(false, Mode::Write).ok()?;
         let _open = Open(&self.0);
         // SAFETY: held until `_open` is dropped.
-        unsafe { self.0.holding(false, Mode::Write, f) }
+        Some(unsafe { self.0.holding(false, Mode::Write, f) })
     }
 }

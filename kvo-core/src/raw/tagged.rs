@@ -10,6 +10,14 @@ pub(crate) struct Tagged<'a, D: ?Sized = dyn Any> {
     type_id: TypeId,
 }
 
+impl<D: ?Sized> Clone for Tagged<'_, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D: ?Sized> Copy for Tagged<'_, D> {}
+
 impl<'a> Tagged<'a> {
     #[inline]
     pub(crate) fn new(value: &'a dyn Any) -> Self {

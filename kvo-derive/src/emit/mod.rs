@@ -45,9 +45,9 @@ impl<'a> Context<'a> {
         let Model { krate, handle, .. } = model;
         let kind = if model.local { quote!(#krate::Local) } else { quote!(#krate::Shared) };
         let mut generics = model.generics.clone();
-        let threads = (!model.local).then(|| quote!(::core::marker::Send + ::core::marker::Sync));
+        let threads = (!model.local).then(|| quote!(+ ::core::marker::Send + ::core::marker::Sync));
         for name in model.generics.type_params().map(|param| &param.ident) {
-            generics.make_where_clause().predicates.push(parse_quote!(#name: #threads 'static));
+            generics.make_where_clause().predicates.push(parse_quote!(#name: 'static #threads));
         }
         let arguments = model.generics.split_for_impl().1;
         Self { model, private: quote!(#krate::__private), kind, handle: quote!(#handle #arguments), generics }

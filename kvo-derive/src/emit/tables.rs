@@ -29,7 +29,7 @@ pub fn expand(cx: &Context) -> TokenStream {
     entries.extend(model.computed.iter().zip(&mut indexes).map(|(key, index)| computed(cx, key, &index)));
     let count = indexes.next();
 
-    let keys = format_ident!("__{}Keys", name);
+    let keys = format_ident!("__{}Keys", name, span = proc_macro2::Span::call_site());
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let declared = entries.iter().map(|Entry { vis, name, ty, .. }| quote!(#vis #name: #ty));
     let values = entries.iter().map(|Entry { name, value, .. }| quote!(#name: #value));
@@ -49,8 +49,9 @@ pub fn expand(cx: &Context) -> TokenStream {
             #[inline(always)]
             fn deref(&self) -> &Self::Target { <#base as #krate::Observable>::KEYS }
         };
-        (quote!(__class.superclass::<#base>();), methods, cx.implement_trait(quote!(::core::ops::Deref), quote!(#keys #arguments), deref))
+        (quote!(__class.superclass::<#base>(::core::mem::offset_of!(Self, #member));), methods, cx.implement_trait(quote!(::core::ops::Deref), quote!(#keys #arguments), deref))
     });
+    let initialize = model.initialize.iter().map(|f| quote_spanned!(f.span()=> __class.initialize(#f);));
 
     let body = quote! {
         type Handle = #handle;
@@ -72,12 +73,14 @@ pub fn expand(cx: &Context) -> TokenStream {
             #inherit
             #(#descriptions)*
             #(#overrides)*
+            #(#initialize)*
             __class
         }
 
         #base_methods
     };
     let observable = cx.implement_trait(quote!(#krate::Observable), ty, body);
+    let linked = model.generics.params.is_empty().then(|| link(cx));
     quote! {
         #[doc(hidden)]
         #vis struct #keys #parameters #bounds {
@@ -87,7 +90,15 @@ pub fn expand(cx: &Context) -> TokenStream {
 
         #base_keys
         #observable
+        #linked
     }
+}
+
+/// Lets the runtime find the class before anything has used it.
+fn link(cx: &Context) -> TokenStream {
+    let Context { model: Model { krate, ty, load, .. }, private, .. } = cx;
+    let load = load.as_ref().map_or_else(|| quote!(None), |load| quote!(Some(#load)));
+    quote!(#private::submit!(#private::LinkedClass { class: #krate::Class::of::<#ty>, load: #private::Option::#load });)
 }
 
 fn field<'a>(cx: &Context<'a>, field: &'a Field, index: &TokenStream) -> Entry<'a> {
