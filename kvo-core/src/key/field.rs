@@ -138,11 +138,14 @@ impl<T: Observable, V: 'static> Field<T, V> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn set_in(&self, view: View<'_, T>, value: V) -> Result<(), Error> {
+        // Asked under the lock: see `hooks::exclusive`.
+        let data = view.write(self.meta.name);
         if view.object().is_hooked() {
+            drop(data);
             let result = self.set_hooked(view, value);
             return if self.validate.is_some() { result } else { Ok(()) };
         }
-        self.store(view.write(self.meta.name), value)
+        self.store(data, value)
     }
 
     #[inline(never)]
@@ -233,7 +236,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
         let hooked = view.object().is_hooked();
         flushing(|| {
             hooks::exclusive(view.object(), hooked, || {
-                let data = landed(view.write(self.meta.name));
+                let data = landed(hooks::write(view, self.meta.name));
                 let (value, (result, changed)) = data.lend(|data| {
                     let mut value = copy((self.get)(data));
                     let outcome = f(&mut value);

@@ -125,18 +125,46 @@ pub(super) fn around<V: 'static>(
 #[inline(always)]
 #[track_caller]
 pub(crate) fn write<'a, T: Observable>(view: View<'a, T>, key: &str) -> Writing<'a, T> {
-    let object = view.object();
-    if object.is_hooked() && !object.is_local() {
-        object.info().gate.shut(object, || view.write(key))
-    } else {
-        view.write(key)
-    }
+    let data = view.write(key);
+    if view.object().is_gated() { relock(data, || view.write(key)) } else { data }
+}
+
+/// Gives up the data lock of a gated object, and takes it again once the gate lets this thread through.
+#[inline(never)]
+#[track_caller]
+pub(super) fn relock<'a, T: ?Sized>(
+    data: Writing<'a, T>,
+    lock: impl FnOnce() -> Writing<'a, T>,
+) -> Writing<'a, T> {
+    let object = data.object();
+    drop(data);
+    object.info().gate.shut(object, lock)
 }
 
 /// If `hooked`, runs `f` as one write with other threads' writes kept out, though the data lock is free.
+///
+/// The flag goes up before `f` first takes the data lock, and writers test it under that lock. So each of them comes
+/// before `f` reads or after it has finished, whatever hooks are added or removed meanwhile.
 #[track_caller]
 pub(crate) fn exclusive<R>(object: &AnyObject, hooked: bool, f: impl FnOnce() -> R) -> R {
-    if hooked { dispatch::flushing(|| object.info().gate.shut(object, f)) } else { f() }
+    struct Ungate<'a>(&'a AnyObject);
+
+    impl Drop for Ungate<'_> {
+        fn drop(&mut self) {
+            self.0.set_gated(false);
+        }
+    }
+
+    if !hooked {
+        return f();
+    }
+    dispatch::flushing(|| {
+        object.info().gate.shut(object, || {
+            let _outermost = (!object.is_gated()).then(|| Ungate(object));
+            object.set_gated(true);
+            f()
+        })
+    })
 }
 
 pub(crate) fn for_class<H: Reference, V: Clone + 'static>(

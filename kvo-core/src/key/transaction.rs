@@ -45,6 +45,9 @@ pub(crate) fn validate(class: &Class, data: &dyn Data) -> Result<(), Error> {
 #[track_caller]
 pub(crate) fn lock(object: &AnyObject) -> Writing<'_, dyn Data> {
     let mut data = object.lock::<true>("");
+    if object.is_gated() {
+        data = hooks::relock(data, || object.lock(""));
+    }
     land_staged(&mut data);
     data
 }

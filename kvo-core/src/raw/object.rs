@@ -15,6 +15,8 @@ use std::{mem, process};
 const INHERITS: u8 = 1;
 /// This one object has hooks.
 const HOOKED: u8 = 2;
+/// A thread is running hooks in the middle of a read-modify-write, and holds the gate.
+const GATED: u8 = 4;
 
 pub(super) struct Header {
     /// Always a `&'static Class` whose shape is that of the struct.
@@ -200,10 +202,10 @@ impl AnyObject {
         self.header().flags.load(Ordering::Relaxed) & INHERITS != 0
     }
 
-    /// Whether the object or its class has a hook on any key.
+    /// Whether the object or its class has a hook on any key, or one that was removed may still be running.
     #[inline(always)]
     pub(crate) fn is_hooked(&self) -> bool {
-        self.has_own_hooks() || self.isa().is_hooked()
+        self.header().flags.load(Ordering::Relaxed) & (HOOKED | GATED) != 0 || self.isa().is_hooked()
     }
 
     #[inline(always)]
@@ -212,10 +214,23 @@ impl AnyObject {
     }
 
     pub(crate) fn set_hooked(&self, hooked: bool) {
+        self.set_flag(HOOKED, hooked);
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_gated(&self) -> bool {
+        self.header().flags.load(Ordering::Relaxed) & GATED != 0
+    }
+
+    pub(crate) fn set_gated(&self, gated: bool) {
+        self.set_flag(GATED, gated);
+    }
+
+    fn set_flag(&self, flag: u8, on: bool) {
         let flags = &self.header().flags;
-        match hooked {
-            true => flags.fetch_or(HOOKED, Ordering::Relaxed),
-            false => flags.fetch_and(!HOOKED, Ordering::Relaxed),
+        match on {
+            true => flags.fetch_or(flag, Ordering::Relaxed),
+            false => flags.fetch_and(!flag, Ordering::Relaxed),
         };
     }
 
