@@ -16,11 +16,14 @@ const NAMED: u32 = 1_000;
 #[derive(Default)]
 pub(super) struct Runaway {
     tasks: u32,
+    /// The greatest depth of the unwatched tasks.
+    deepest: u32,
     watch: Option<Box<Watch>>,
 }
 
 #[derive(Default)]
 struct Watch {
+    /// Tasks up to this depth may have been caused before the watch began.
     first_depth: u32,
     causes: HashSet<(usize, Option<u32>, u64)>,
     looping: u32,
@@ -38,10 +41,11 @@ impl Runaway {
     pub(super) fn check(&mut self, task: &Task, depth: u32) -> Option<String> {
         if self.tasks < UNWATCHED {
             self.tasks += 1;
+            self.deepest = self.deepest.max(depth);
             return None;
         }
         self.watch
-            .get_or_insert_with(|| Box::new(Watch { first_depth: depth, ..Watch::default() }))
+            .get_or_insert_with(|| Box::new(Watch { first_depth: self.deepest + 1, ..Watch::default() }))
             .check(task, depth)
     }
 
