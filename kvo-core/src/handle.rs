@@ -51,7 +51,7 @@ pub trait Handle: Reference {
     /// Replaces all fields at once, and notifies the keys that differ, as one batch.
     ///
     /// Those keys pass through their hooks and custom setters, and every validator sees the final state. A field
-    /// that is not `PartialEq` always differs.
+    /// that is not `PartialEq` always differs. As after any batch, prior notices find the new values in place.
     ///
     /// # Errors
     ///
@@ -121,6 +121,9 @@ pub trait Handle: Reference {
     }
 
     /// Calls `f` with the object and a [`Change`] for each later change of the path, and as `options` asks.
+    ///
+    /// A computed key, or a path whose links change, may report several writes as one change if they land before it
+    /// is evaluated again: those of observers, of a borrowing closure, or of other threads.
     ///
     /// # Panics
     ///

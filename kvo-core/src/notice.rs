@@ -71,6 +71,11 @@ impl Wants {
     }
 
     #[inline(always)]
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    #[inline(always)]
     pub(crate) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NOTHING }
     }
@@ -110,7 +115,7 @@ pub(crate) struct Head {
     pub(crate) continues: bool,
     /// The same write or batch changes this key again.
     pub(crate) more: bool,
-    /// From `did_change`, so it lands later than `seq` says.
+    /// From `did_change`, so it lands later than `seq` says. On a silent notice: from `will_change`.
     pub(crate) manual: bool,
 }
 

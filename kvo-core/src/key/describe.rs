@@ -167,6 +167,7 @@ impl<T: Observable, V> Storage for Stored<T, V> {
     }
 
     fn announce(&self, data: &Writing<'_, dyn Data>, old: &dyn Any) -> Option<Box<dyn Payload>> {
+        self.field.note_if_manual(data);
         let index = self.field.meta.index;
         let copy = data.object().isa().setter::<Setter<V>>(index)?.copy;
         let plan = Plan::begin(data, index)?;

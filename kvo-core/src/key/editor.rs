@@ -66,6 +66,7 @@ fn edit_in_place<T: Observable, C: Collection, R>(
     mut data: Writing<'_, T>,
     op: impl FnOnce(&mut C, &mut Recorder<C::Edit>) -> R,
 ) -> Result<R, Error> {
+    field.note_if_manual(&data);
     let checked = field.validate.is_some();
     let mut plan = None;
     if checked || data.object().isa().notifies(field.meta.index) {

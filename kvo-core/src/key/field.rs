@@ -3,10 +3,10 @@
 use super::setter::{self, Setter, copy_under};
 use super::{Editor, Key, Meta, WritableKey, hooks};
 use crate::class::Class;
-use crate::dispatch::flushing;
+use crate::dispatch::{Flush, flushing};
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
-use crate::observe::land_staged;
+use crate::observe::{land_staged, note_manual_write};
 use crate::raw::{Packed, SyncIf, View, Writing};
 use crate::tracking::note_read;
 use crate::{Error, ErrorKind};
@@ -122,7 +122,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
     #[track_caller]
     pub(crate) fn borrow_in<R>(&self, view: View<'_, T>, f: impl FnOnce(&V) -> R) -> R {
         note_read(view.object(), Topic::key(self.meta.index));
-        let flush = crate::dispatch::Flush;
+        let flush = Flush;
         let result = view.read(self.meta.name).lend(|data| f((self.get)(data)));
         drop(flush);
         result
@@ -162,6 +162,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
         if self.is_guarded() {
             return flushing(|| self.store_guarded(data, value));
         }
+        let _flush = self.manual.then(|| Flush);
         self.dispatch(data, value);
         Ok(())
     }
@@ -173,9 +174,18 @@ impl<T: Observable, V: 'static> Field<T, V> {
             return (setter.store)(Packed::new(slot), &self.meta, value);
         }
         // The plain thunk.
+        self.note_if_manual(&slot);
         let old = mem::replace(&mut *slot, value);
         drop(slot);
         drop(old);
+    }
+
+    /// An unannounced write is a silent one, which paths still follow. The caller must hold a `Flush`.
+    #[inline(always)]
+    pub(super) fn note_if_manual<D: ?Sized>(&self, data: &Writing<'_, D>) {
+        if self.manual {
+            note_manual_write(data, self.meta.index);
+        }
     }
 
     #[inline(always)]
@@ -210,8 +220,10 @@ impl<T: Observable, V: 'static> Field<T, V> {
         if let Some(copy) = hooks::copy_if_hooked(view.object(), self.meta.index) {
             return Unchecked::from_result(self.update_copy(view, copy, |value| (f(value), true)));
         }
-        let flush = crate::dispatch::Flush;
-        let result = setter::update(hooks::write(view, self.meta.name).map(self.get_mut), &self.meta, f);
+        let flush = Flush;
+        let slot = hooks::write(view, self.meta.name).map(self.get_mut);
+        self.note_if_manual(&slot);
+        let result = setter::update(slot, &self.meta, f);
         drop(flush);
         result
     }

@@ -37,6 +37,8 @@ pub(super) struct TopicState {
     pub(super) joined: u64,
     /// The last write that notified by itself.
     pub(super) notified: u64,
+    /// A `will_change` has sent the prior notice of the next write.
+    pub(super) announced: bool,
     pub(super) held: Option<Held>,
 }
 

@@ -41,7 +41,11 @@ pub(crate) fn will_change(object: &AnyObject, key: u32) {
     let head = Head { origin: dispatch::origin(), ..Head::new(topic, data.books().seq, Phase::Prior) };
     let wants = data.books().wants(topic);
     let record = Record { head, payload: snapshot(&data, key, Side::Old, wants.has(Wants::OLD)) };
+    if wants.has(Wants::SILENT) {
+        enqueue(data.books(), object, Record::bare(Head { phase: Phase::Silent, manual: true, ..head }));
+    }
     if wants.has(Wants::PRIOR) {
+        data.books().topic(topic).announced = true;
         let prior = data.lend(|_| record.notice().to_record());
         enqueue(data.books(), object, prior);
     }
@@ -61,6 +65,7 @@ pub(crate) fn did_change(object: &AnyObject, key: u32) {
     let Some(open) = open else { return };
     will = wills.remove(open).record;
     books.caution(false);
+    books.topic(topic).announced = false;
     let wants = books.wants(topic);
     // The setter ran in between and has notified by itself.
     if wants == Wants::NOTHING || books.topic(topic).notified > will.head.seq.max(books.silenced) {

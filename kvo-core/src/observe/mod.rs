@@ -20,7 +20,7 @@ pub(crate) use ledger::Ledger;
 pub use listener::ObserverInfo;
 pub(crate) use listener::{Cx, Id, Listener, Site};
 pub(crate) use manual::{changing, did_change, will_change};
-pub(crate) use publish::{Plan, Spot, land_staged, note_silent_write};
+pub(crate) use publish::{Plan, Spot, land_staged, note_manual_write, note_silent_write};
 pub(crate) use reclass::set_class;
 pub use subscription::Observation;
 pub(crate) use subscription::{Subscription, catch_up, observers};

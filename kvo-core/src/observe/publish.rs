@@ -60,6 +60,7 @@ impl Plan {
         let (seq, silenced) = (books.seq, books.silenced);
         let state = books.topic(topic);
         let stale = mem::replace(&mut state.notified, seq) < silenced;
+        let wants = if mem::take(&mut state.announced) { wants.without(Wants::PRIOR) } else { wants };
         Some(Self { wants, stale, topic, seq, direct: idle && state.held.is_none() })
     }
 
@@ -86,7 +87,8 @@ impl Plan {
         let object = slot.object();
         let turn = if direct { slot.books().take_idle_turn() } else { None };
         let Some(turn) = turn else { return self.publish_later(slot, Box::new(payload)) };
-        if !turn.has_any_key() {
+        // A listener that the write's own closure added is told apart by the write's number.
+        if !turn.has_any_key() && slot.books().topic(self.topic).joined < self.seq {
             return Spot { turn, wants: self.wants, topic: self.topic }.publish(slot, payload);
         }
         drop(slot);
@@ -328,10 +330,21 @@ pub(crate) fn note_silent_write(data: &Writing<'_, dyn Data>) {
     books.silenced = books.seq;
     drop(books);
     for topic in object.isa().key_table().iter().map(|key| Topic::key(key.index())).chain([Topic::ANY_KEY]) {
-        let mut books = data.books();
-        if books.topic(topic).wants.has(Wants::SILENT) {
-            let head = Head { origin: dispatch::origin(), ..Head::new(topic, books.seq, Phase::Silent) };
-            enqueue(books, object, Record::bare(head));
-        }
+        tell_followers(data.books(), object, topic);
+    }
+}
+
+/// As [`note_silent_write`], for a write to one `manual` key. The caller must hold a `Flush`.
+pub(crate) fn note_manual_write<V: ?Sized>(data: &Writing<'_, V>, key: u32) {
+    if data.object().isa().is_notifying() {
+        data.books().seq += 1;
+        tell_followers(data.books(), data.object(), Topic::key(key));
+    }
+}
+
+fn tell_followers(mut books: Books<'_, '_>, object: &AnyObject, topic: Topic) {
+    if books.topic(topic).wants.has(Wants::SILENT) {
+        let head = Head { origin: dispatch::origin(), ..Head::new(topic, books.seq, Phase::Silent) };
+        enqueue(books, object, Record::bare(head));
     }
 }

@@ -40,6 +40,15 @@ enum Dirt {
     Missed,
 }
 
+/// Whether a `will_change` on the way is open. The sink then keeps its old value through silent writes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Will {
+    None,
+    Open,
+    /// A silent write has moved the end since, and the sink does not know.
+    Moved,
+}
+
 struct Follower<F> {
     resolve: F,
     way: Dependencies,
@@ -50,6 +59,7 @@ struct Follower<F> {
     dirt: Dirt,
     /// A prior notice has gone out, and its change has not.
     announced: bool,
+    will: Will,
     quiet: bool,
     sink: Box<dyn Listener>,
     wants: Wants,
@@ -87,6 +97,7 @@ where
             waiting: Vec::new(),
             dirt: Dirt::Clean,
             announced: false,
+            will: Will::None,
             quiet,
             sink,
             wants,
@@ -138,7 +149,8 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     fn rewire(&mut self, cx: &Cx<'_>, dirt: Dirt) {
         let end = self.walk(cx.subject);
         let stays = matches!((&end, &self.leaf), (End::Key(object, key), Some((link, old))) if object.address() == link.address() && key == old);
-        if stays && (dirt == Dirt::Silent || dirt == Dirt::Changed && self.quiet) {
+        let unreported = dirt != Dirt::Silent && mem::replace(&mut self.will, Will::None) == Will::Moved;
+        if stays && (dirt == Dirt::Silent || dirt == Dirt::Changed && self.quiet && !unreported) {
             return;
         }
         let phase =
@@ -151,13 +163,17 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
             self.leaf = None;
             self.next_leaf_tag();
         }
+        let report = |this: &mut Self, value: &dyn Payload| match phase {
+            Phase::Silent if this.will != Will::None => this.will = Will::Moved,
+            _ => this.pass(cx, &Notice::new(head, value)),
+        };
         match end {
             End::Key(object, key) => {
                 let value = self.move_to(&object, key, true);
-                self.pass(cx, &Notice::new(head, &*value));
+                report(self, &*value);
             }
-            End::Value(value) => self.pass(cx, &Notice::new(head, &computed(value))),
-            End::Cut => self.pass(cx, &Notice::new(head, &Cut)),
+            End::Value(value) => report(self, &computed(value)),
+            End::Cut => report(self, &Cut),
         }
     }
 
@@ -175,7 +191,11 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     /// Nothing is under way, so a shortcut is safe.
     #[inline]
     fn is_calm(&self) -> bool {
-        self.dirt == Dirt::Clean && self.waiting.is_empty() && !self.announced && self.root.is_none()
+        self.dirt == Dirt::Clean
+            && self.will != Will::Moved
+            && self.waiting.is_empty()
+            && !self.announced
+            && self.root.is_none()
     }
 
     fn mark(&mut self, cx: &Cx<'_>, dirt: Dirt) {
@@ -198,9 +218,13 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         self.at_root(cx, |this, cx| match (cx.tag, notice.head.phase) {
             (WAY, Phase::Final) => this.mark(cx, Dirt::Changed),
+            (WAY, Phase::Silent) if notice.head.manual => this.will = this.will.max(Will::Open),
             (WAY, Phase::Silent) => this.mark(cx, Dirt::Silent),
             (WAY, Phase::Prior) => this.pass(cx, &Notice::new(Head::new(Topic::NONE, 0, Phase::Prior), &())),
             (tag, _) if tag != this.leaf_tag => {}
+            // The sink has yet to see this leaf, so it needs the whole value.
+            (_, Phase::Final) if this.will == Will::Moved => this.mark(cx, Dirt::Changed),
+            _ if this.will == Will::Moved => {}
             _ if !notice.head.batched && this.dirt == Dirt::Clean && this.waiting.is_empty() => {
                 this.pass(cx, notice)
             }
