@@ -1,0 +1,84 @@
+//! Who waits for whom, and that nobody waits for ever.
+
+use super::*;
+
+for_each_shape!(
+    reads_and_registrations_do_not_wait_for_an_observer,
+    writers_leave_their_notifications_to_a_stalled_thread,
+    an_observer_can_wait_for_a_thread_that_writes_its_object,
+    a_batch_can_wait_for_a_thread_that_writes_its_object,
+    observers_on_several_threads_write_each_others_objects,
+);
+
+/// Runs `work` while another thread is stuck in an observer of the change to 1.
+fn while_stalled(subject: &Subject, work: impl FnOnce()) {
+    let ((entered, inside), (release, released)) = (channel(), channel::<()>());
+    let _stall = subject.observe(move |level| {
+        if level == 1 {
+            entered.send(()).unwrap();
+            released.recv().unwrap_err();
+        }
+    });
+    thread::scope(|scope| {
+        scope.spawn(|| subject.set(1));
+        inside.recv().unwrap();
+        work();
+        drop(release);
+    });
+}
+
+fn reads_and_registrations_do_not_wait_for_an_observer(subject: Subject) {
+    while_stalled(&subject, || {
+        assert_eq!(subject.get(), 1);
+        assert_eq!(subject.gauge.sensor().read(|sensor| sensor.level), 1);
+        drop(subject.observe(|_| panic!("nothing was written")));
+    });
+}
+
+fn writers_leave_their_notifications_to_a_stalled_thread(subject: Subject) {
+    let log = subject.changes();
+    // A wait of a second for each of these writes would trip the watchdog.
+    while_stalled(&subject, || (2..=ROUNDS).for_each(|level| subject.set(level)));
+    let changes = log.take();
+    assert_unbroken(&changes, 0, ROUNDS);
+    assert!(subject.shape != Shape::Stored || changes.len() as u64 == ROUNDS);
+    subject.set(0);
+    assert_eq!(log.take(), [(ROUNDS, 0)]);
+}
+
+fn an_observer_can_wait_for_a_thread_that_writes_its_object(subject: Subject) {
+    let (log, same) = (subject.changes(), subject.clone());
+    let _a = subject.observe(move |level| {
+        if level == 1 {
+            thread::scope(|scope| _ = scope.spawn(|| same.set(2)));
+        }
+    });
+    subject.set(1);
+    assert_eq!(log.take(), [(0, 1), (1, 2)]);
+}
+
+fn a_batch_can_wait_for_a_thread_that_writes_its_object(subject: Subject) {
+    let log = subject.changes();
+    batch(|| {
+        subject.set(1);
+        thread::scope(|scope| _ = scope.spawn(|| subject.set(2)));
+    });
+    assert_unbroken(&log.take(), 0, 2);
+}
+
+fn observers_on_several_threads_write_each_others_objects(subject: Subject) {
+    let pair = [Subject::new(subject.shape), subject];
+    let logs = pair.each_ref().map(Subject::changes);
+    let _both = [0, 1].map(|side| {
+        let other = pair[1 - side].clone();
+        pair[side].observe(move |level| {
+            if other.get() < level {
+                other.gauge.sensor().update_level(|other| *other = level.max(*other));
+            }
+        })
+    });
+    race(|number| (0..ROUNDS).for_each(|_| _ = pair[number as usize % 2].increment()));
+    for log in logs {
+        assert_unbroken(&log.take(), 0, pair[0].get());
+    }
+}
