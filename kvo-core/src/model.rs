@@ -9,7 +9,7 @@ use std::any::{Any, TypeId, type_name};
     message = "`{Self}` is not an observable struct",
     note = "add `#[derive(Observable)]` to it; a key path starts with the struct's name, not its handle's"
 )]
-pub trait Observable: Sized + SyncIf<Self::Kind> + 'static {
+pub trait Observable: Sized + 'static {
     /// The generated handle, such as `PersonRef`.
     type Handle: Reference<Model = Self, Kind = Self::Kind>;
     /// [`Shared`](crate::Shared) or [`Local`](crate::Local).
@@ -29,6 +29,10 @@ pub trait Observable: Sized + SyncIf<Self::Kind> + 'static {
 
     #[doc(hidden)]
     fn class_cell() -> &'static ClassCell;
+
+    /// The one place that demands `Send + Sync` of a thread-safe struct, so that its absence is reported once.
+    #[doc(hidden)]
+    fn create(this: Self) -> Self::Handle;
 
     #[doc(hidden)]
     fn describe() -> Description;

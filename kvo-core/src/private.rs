@@ -24,17 +24,23 @@ use crate::Error;
 use crate::class::Class;
 use crate::key::{Reason, transaction};
 use crate::model::{Observable, Reference};
+use crate::raw::SyncIf;
 
 /// Makes an object without running validators.
 #[inline]
 pub fn new<T: Observable>(value: T) -> T::Handle {
+    T::create(value)
+}
+
+/// The body of `Observable::create`.
+#[inline]
+pub fn create<T: Observable + SyncIf<T::Kind>>(value: T) -> T::Handle {
     Reference::wrap(Ref::new(Class::initialized::<T>(), value))
 }
 
 /// Makes an object if its validators accept it.
 pub fn try_new<T: Observable>(value: T) -> Result<T::Handle, Error> {
-    let class = Class::initialized::<T>();
-    transaction::validate(class, &value).map(|()| Reference::wrap(Ref::new(class, value)))
+    transaction::validate(Class::initialized::<T>(), &value).map(|()| new(value))
 }
 
 /// Makes an object, and panics if a validator refuses it.
@@ -60,10 +66,9 @@ pub fn validate<T, V, E: Into<Reason>>(
 #[macro_export]
 macro_rules! __path_end {
     ($path:expr) => {{
-        #[allow(unused_imports)]
         use $crate::__private::Fallback as _;
-        let path = $path;
-        path.probed(path.probe().setter(), path.probe().is_collection())
+        let __path = $path;
+        __path.probed(__path.probe().setter(), __path.probe().is_collection())
     }};
 }
 

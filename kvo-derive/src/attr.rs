@@ -1,13 +1,13 @@
 //! Parsing `#[observable(..)]`.
 
 use crate::validate::Errors;
-use proc_macro2::Span;
-use quote::ToTokens;
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Result, Token, Type, parenthesized};
+use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Result, Token, Type};
 
 const STRUCT_OPTIONS: [&str; 7] =
     ["local", "handle", "crate", "computed", "override_set", "load", "initialize"];
@@ -94,16 +94,46 @@ impl FieldOptions {
     }
 }
 
+/// A faulty option is reported and passed over, so that those after it still count.
 fn each_option(
     attrs: &[Attribute],
     errors: &mut Errors,
     mut f: impl FnMut(&Ident, &ParseNestedMeta) -> Result<()>,
 ) {
     for attr in attrs.iter().filter(|attr| attr.path().is_ident("observable")) {
-        if let Err(error) = attr.parse_nested_meta(|meta| f(meta.path.require_ident()?, &meta)) {
+        if attr.meta.require_list().is_err() {
+            errors.add(
+                &attr.meta,
+                "options go in parentheses, as in `#[observable(skip)]`; a plain field needs none",
+            );
+            continue;
+        }
+        let parsed = attr.parse_nested_meta(|meta| {
+            let name = meta.path.require_ident()?;
+            let outcome = match quoted_value(meta.input) {
+                Some(text) => {
+                    let value = text.parse().unwrap_or_else(|_| TokenStream::new());
+                    let parser = syn::meta::parser(|meta| f(name, &meta));
+                    let advice = format!("leave out the quotes: `{name} = {}`", text.value());
+                    parser.parse2(quote!(#name = #value)).and(Err(Error::new(text.span(), advice)))
+                }
+                None => f(name, &meta),
+            };
+            if let Err(error) = outcome {
+                errors.push(error);
+                while !meta.input.peek(Token![,]) && meta.input.parse::<TokenTree>().is_ok() {}
+            }
+            Ok(())
+        });
+        if let Err(error) = parsed {
             errors.push(error);
         }
     }
+}
+
+fn quoted_value(input: ParseStream) -> Option<LitStr> {
+    let ahead = input.fork();
+    ahead.parse::<Token![=]>().and_then(|_| ahead.parse()).ok()
 }
 
 fn unknown(name: &Ident, place: &str, known: &[&str], other_place: &str, other: &[&str]) -> Error {
@@ -130,19 +160,8 @@ fn flag(name: &Ident, meta: &ParseNestedMeta) -> Result<Span> {
 }
 
 fn value<T: Parse>(name: &Ident, meta: &ParseNestedMeta, example: &str) -> Result<T> {
-    let input = meta.value().map_err(|_| {
-        Error::new(name.span(), format!("`{name}` needs a value; write `{name} = {example}`"))
-    })?;
-    unquoted(name, input)
-}
-
-fn unquoted<T: Parse>(name: &Ident, input: ParseStream) -> Result<T> {
-    match input.parse::<Option<LitStr>>()? {
-        Some(text) => {
-            Err(Error::new(text.span(), format!("leave out the quotes: `{name} = {}`", text.value())))
-        }
-        None => input.parse(),
-    }
+    let usage = || Error::new(name.span(), format!("`{name}` needs a value; write `{name} = {example}`"));
+    meta.value().map_err(|_| usage())?.parse()
 }
 
 fn list(
@@ -155,22 +174,24 @@ fn list(
     if !meta.input.peek(syn::token::Paren) {
         return Err(usage());
     }
-    let content;
-    parenthesized!(content in meta.input);
-    if content.is_empty() {
+    let list: Group = meta.input.parse()?;
+    if list.stream().is_empty() {
         return Err(usage());
     }
-    while !content.is_empty() {
-        item(&content)?;
-        if !content.is_empty() {
-            content.parse::<Token![,]>()?;
+    let items = |content: ParseStream| {
+        while !content.is_empty() {
+            item(content)?;
+            if !content.is_empty() {
+                content.parse::<Token![,]>()?;
+            }
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    items.parse2(list.stream())
 }
 
 fn parse_distinct(name: &Ident, input: ParseStream) -> Result<Distinct> {
-    let compare = input.parse::<Option<Token![=]>>()?.map(|_| unquoted::<Expr>(name, input)).transpose()?;
+    let compare = input.parse::<Option<Token![=]>>()?.map(|_| input.parse::<Expr>()).transpose()?;
     Ok(Distinct { span: compare.as_ref().map_or(name.span(), Spanned::span), compare })
 }
 

@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
 use syn::{Ident, Result, Token, Type};
 
 pub struct KeyPath {
@@ -19,13 +20,13 @@ impl Parse for KeyPath {
         let usage = |span| {
             syn::Error::new(span, "a key path is a struct and its keys: `key_path!(Person.address.city)`")
         };
-        let root = input.parse().map_err(|error| usage(error.span()))?;
+        let root: Type = input.parse().map_err(|error| usage(error.span()))?;
         let mut links = Vec::new();
         while !input.is_empty() {
             input.parse::<Token![.]>().map_err(|error| usage(error.span()))?;
             links.push(input.parse()?);
         }
-        let leaf = links.pop().ok_or_else(|| usage(input.span()))?;
+        let leaf = links.pop().ok_or_else(|| usage(root.span()))?;
         Ok(Self { krate, root, links, leaf })
     }
 }
@@ -34,7 +35,7 @@ impl KeyPath {
     pub fn expand(&self) -> TokenStream {
         let Self { krate, root, links, leaf } = self;
         let text = Vec::from_iter(links.iter().chain([leaf]).map(|key| key.unraw().to_string())).join(".");
-        let step = |key: &Ident| Ident::new("step", Span::mixed_site().located_at(key.span()));
+        let step = |key: &Ident| Ident::new("__step", Span::mixed_site().located_at(key.span()));
         let (first, last) = (step(leaf), step(leaf));
         let links = links.iter().map(|key| {
             let step = step(key);

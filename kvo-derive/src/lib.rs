@@ -5,6 +5,7 @@ mod attr;
 mod emit;
 mod key_path;
 mod model;
+mod resolve;
 mod validate;
 
 use proc_macro::TokenStream;

@@ -1,10 +1,10 @@
 //! The struct as the rest of the derive sees it.
 
 use crate::attr::{Computed, FieldOptions, StructOptions};
+use crate::resolve::{Resolver, projections};
 use crate::validate::Errors;
 use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Data, DeriveInput, Expr, Fields, Generics, Ident, Path, Type, Visibility, parse_quote};
 
 pub struct Model {
@@ -13,6 +13,8 @@ pub struct Model {
     /// The struct with its arguments.
     pub ty: Type,
     pub generics: Generics,
+    /// The associated types that its fields hold, which need the same bounds as its parameters.
+    pub projections: Vec<syn::TypePath>,
     pub handle: Ident,
     pub krate: Path,
     pub local: bool,
@@ -31,6 +33,7 @@ pub struct Field {
     /// The name of the key and of its getter.
     pub key: Ident,
     pub ty: Type,
+    /// Its documentation and deprecation, which the accessors repeat.
     pub docs: Vec<Attribute>,
     pub options: FieldOptions,
 }
@@ -39,14 +42,20 @@ impl Model {
     pub fn new(input: DeriveInput, errors: &mut Errors) -> Self {
         let DeriveInput { attrs, vis, ident: name, mut generics, data } = input;
         let options = StructOptions::parse(&attrs, errors);
-        let arguments = generics.split_for_impl().1;
-        let mut resolver = ResolveSelf(parse_quote!(#name #arguments));
-        resolver.visit_generics_mut(&mut generics);
+        for lifetime in generics.lifetimes() {
+            let advice = "own the data, or share it in an `Arc`";
+            errors.add(
+                lifetime,
+                format!("an object outlives any borrow, so it cannot have a lifetime; {advice}"),
+            );
+        }
+        let resolver = Resolver::new(&name, &mut generics);
         let mut model = Self {
             handle: options.handle.unwrap_or_else(|| format_ident!("{}Ref", name)),
             krate: options.krate.unwrap_or_else(|| parse_quote!(::kvo_core)),
             local: options.local.is_some(),
-            ty: resolver.0.clone(),
+            ty: resolver.this.clone(),
+            projections: Vec::new(),
             superclass: None,
             fields: Vec::new(),
             computed: options.computed,
@@ -57,10 +66,11 @@ impl Model {
             name,
             generics,
         };
-        model.computed.iter_mut().for_each(|key| resolver.visit_type_mut(&mut key.ty));
-        model.load.iter_mut().for_each(|load| resolver.visit_expr_mut(load));
+        model.computed.iter_mut().for_each(|key| key.ty = resolver.resolved(&key.ty));
+        model.load = model.load.map(|load| resolver.resolved(&load));
         for mut field in named_fields(data, errors) {
-            resolver.visit_type_mut(&mut field.ty);
+            field.ty = resolver.resolved(&field.ty);
+            model.projections.extend(projections(&field.ty, &model.generics));
             model.add(field, errors);
         }
         model
@@ -85,7 +95,9 @@ impl Model {
         } else if options.superclass.is_some() {
             self.superclass = Some((member, field.ty));
         } else if options.skip.is_none() {
-            let docs = field.attrs.into_iter().filter(|attr| attr.path().is_ident("doc")).collect();
+            let repeated =
+                |attr: &Attribute| attr.path().is_ident("doc") || attr.path().is_ident("deprecated");
+            let docs = field.attrs.into_iter().filter(repeated).collect();
             let key = options.rename.clone().unwrap_or_else(|| member.clone());
             self.fields.push(Field { vis: field.vis, member, key, ty: field.ty, docs, options });
         }
@@ -139,24 +151,4 @@ fn named_fields(data: Data, errors: &mut Errors) -> Fields {
         }
     }
     Fields::Unit
-}
-
-/// Spells out `Self`, which would mean the handle in most of the expansion.
-struct ResolveSelf(Type);
-
-impl VisitMut for ResolveSelf {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        let this = &self.0;
-        match ty {
-            Type::Path(path) if path.qself.is_none() && path.path.is_ident("Self") => *ty = this.clone(),
-            _ => visit_mut::visit_type_mut(self, ty),
-        }
-    }
-
-    fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
-        if expr.qself.is_none() && expr.path.segments.len() > 1 && expr.path.segments[0].ident == "Self" {
-            let (this, rest) = (&self.0, expr.path.segments.iter().skip(1));
-            *expr = parse_quote!(<#this>#(::#rest)*);
-        }
-    }
 }

@@ -6,7 +6,7 @@ use quote::ToTokens;
 use std::collections::HashMap;
 use std::fmt::Display;
 use syn::ext::IdentExt;
-use syn::{Error, Ident};
+use syn::{Error, Ident, Type};
 
 #[derive(Default)]
 pub struct Errors(Vec<Error>);
@@ -26,12 +26,14 @@ impl Errors {
 }
 
 pub fn check(model: &mut Model, errors: &mut Errors) {
-    for lifetime in model.generics.lifetimes() {
-        errors.add(lifetime, "an object outlives any borrow, so it cannot have a lifetime; own the data, or share it in an `Arc`");
-    }
     if model.handle == model.name {
-        errors.add(&model.handle, "the handle needs a name of its own");
+        errors
+            .add(&model.handle, "the handle needs a name of its own; choose another, or leave `handle` out");
         model.handle = quote::format_ident!("{}Ref", model.name);
+    }
+    let is_parameter = |ty: &Type| matches!(ty, Type::Path(ty) if model.generics.type_params().any(|param| ty.path.is_ident(&param.ident)));
+    if let Some((_, base)) = model.superclass.take_if(|(_, base)| is_parameter(base)) {
+        errors.add(base, "a type parameter cannot be the superclass; name a struct, which may be generic");
     }
     if model.superclass.is_none() {
         for (key, _) in model.overrides.drain(..) {
@@ -71,9 +73,13 @@ fn check_names(model: &mut Model, errors: &mut Errors) {
         taken.extend(names.into_iter().map(|name| (name, format!("the key `{}`", key.unraw()))));
         true
     };
-    model
-        .fields
-        .retain(|field| claim(&field.key, &field.accessors(), "add `#[observable(rename = another_name)]`"));
+    model.fields.retain(|field| {
+        let remedy = match field.options.rename {
+            Some(_) => "choose another name",
+            None => "add `#[observable(rename = another_name)]`",
+        };
+        claim(&field.key, &field.accessors(), remedy)
+    });
     model.computed.retain(|key| {
         let setter = key.writable.then(|| quote::format_ident!("set_{}", key.name));
         claim(

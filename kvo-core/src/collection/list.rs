@@ -170,6 +170,7 @@ macro_rules! list_collection {
     ($($list:ident),*) => {$(
         impl<T> Sealed for $list<T> {}
 
+        #[diagnostic::do_not_recommend]
         impl<T: Clone + 'static> Collection for $list<T> {
             type Edit = ListEdit<T>;
 

@@ -130,6 +130,7 @@ macro_rules! map_collection {
     ($map:ty, [$($hasher:tt)*], [$($key:tt)*], $take_all:expr) => {
         impl<K, V, $($hasher)*> Sealed for $map {}
 
+        #[diagnostic::do_not_recommend]
         impl<K: $($key)* + Clone + 'static, V: Clone + 'static, $($hasher)*> Collection for $map {
             type Edit = MapEdit<K, V>;
 

@@ -101,6 +101,7 @@ macro_rules! set_collection {
     ($set:ty, [$($hasher:tt)*], [$($item:tt)*], $take_all:expr) => {
         impl<T, $($hasher)*> Sealed for $set {}
 
+        #[diagnostic::do_not_recommend]
         impl<T: $($item)* + Clone + 'static, $($hasher)*> Collection for $set {
             type Edit = SetEdit<T>;
 

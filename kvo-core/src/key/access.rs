@@ -128,11 +128,6 @@ fn convert(ty: &dyn Type, segment: &str, new: Value) -> Result<Converted, Error>
 /// `ElementProbe::<T, V>::NEW.setter()` is an [`ElementSetter`] if `V` is a list or a map, as with [`super::Probe`].
 pub struct ElementProbe<T, V>(PhantomData<fn() -> (T, V)>);
 
-impl<T, V> ElementProbe<T, V> {
-    /// The only value.
-    pub const NEW: Self = Self(PhantomData);
-}
-
 impl<T: Observable, C: Collection<Edit: ElementEdit>> ElementProbe<T, C> {
     /// How to write one element.
     pub fn setter(&self) -> Option<ElementSetter<T, C>> {
@@ -142,6 +137,9 @@ impl<T: Observable, C: Collection<Edit: ElementEdit>> ElementProbe<T, C> {
 
 /// The answer for any other type.
 pub trait NoElements<T, V> {
+    /// The only probe. It is here to keep the trait's import in use.
+    const PROBE: ElementProbe<T, V> = ElementProbe(PhantomData);
+
     /// It has no elements to write.
     fn setter(&self) -> Option<ElementSetter<T, V>> {
         None
@@ -155,8 +153,7 @@ impl<T, V> NoElements<T, V> for ElementProbe<T, V> {}
 #[macro_export]
 macro_rules! __elements {
     ($value:ty) => {{
-        #[allow(unused_imports)]
         use $crate::__private::NoElements as _;
-        $crate::__private::ElementProbe::<Self, $value>::NEW.setter()
+        $crate::__private::ElementProbe::<Self, $value>::PROBE.setter()
     }};
 }

@@ -85,12 +85,14 @@ pub trait IntoResult {
     fn into_result(self) -> Result<(), Error>;
 }
 
+#[diagnostic::do_not_recommend]
 impl IntoResult for () {
     fn into_result(self) -> Result<(), Error> {
         Ok(())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl IntoResult for Result<(), Error> {
     fn into_result(self) -> Self {
         self

@@ -45,10 +45,6 @@ pub trait Key: Sync + 'static {
 }
 
 /// A key with a setter.
-#[diagnostic::on_unimplemented(
-    message = "this key cannot be written through a key path",
-    label = "it is `read_only`, or computed without `mut`"
-)]
 pub trait WritableKey: Key {
     /// Writes it as its setter does.
     fn write(&self, owner: &<Self::Owner as Observable>::Handle, value: Self::Value) -> Result<(), Error>;

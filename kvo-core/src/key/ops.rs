@@ -33,11 +33,10 @@ impl<V> Clone for Ops<V> {
 #[macro_export]
 macro_rules! __ops {
     ($value:ty) => {{
-        #[allow(unused_imports)]
         use $crate::__private::Fallback as _;
-        let probe = $crate::__private::Probe::<$value>::NEW;
-        let codec = $crate::__private::CodecProbe::<$value>::NEW.codec();
-        $crate::__private::Ops { setter: probe.setter(), equal: probe.equal(), codec }
+        let __probe = $crate::__private::Probe::<$value>::PROBE;
+        let __codec = $crate::__private::CodecProbe::<$value>::NEW.codec();
+        $crate::__private::Ops { setter: __probe.setter(), equal: __probe.equal(), codec: __codec }
     }};
 }
 
@@ -103,6 +102,9 @@ impl<V: Collection> Probe<V> {
 /// The answers for a type without the probed trait.
 #[expect(missing_docs, reason = "see the methods of `Probe`")]
 pub trait Fallback<V: 'static> {
+    /// Keeps the trait's import in use. An `allow` in its place would clash with a user's `forbid`.
+    const PROBE: Probe<V> = Probe::NEW;
+
     fn setter(&self) -> &'static Setter<V> {
         Setter::BARE
     }

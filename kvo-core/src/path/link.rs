@@ -1,12 +1,12 @@
 //! The values that a key path can pass through.
 
-use crate::model::Reference;
+use crate::model::{Observable, Reference};
 use crate::weak::WeakRef;
 
 /// A value that leads to an object: a handle, or an `Option` or [`WeakRef`] of one.
 #[diagnostic::on_unimplemented(
     message = "a key path cannot continue through `{Self}`",
-    label = "the key before this one is not a link to an object",
+    label = "this key is not a link to an object",
     note = "a path goes through handles, `Option`s of them and `WeakRef`s; through a collection, use `@each`"
 )]
 pub trait Link: 'static {
@@ -22,7 +22,8 @@ pub trait Link: 'static {
 
 #[diagnostic::do_not_recommend]
 impl<H: Reference> Link for H {
-    type Target = H;
+    // This is `H`. Spelled so, a type that is no handle leads nowhere, and the keys after it raise no more errors.
+    type Target = <H::Model as Observable>::Handle;
     type After<R> = R;
 
     #[inline]
@@ -31,6 +32,7 @@ impl<H: Reference> Link for H {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<L: Link> Link for Option<L> {
     type Target = L::Target;
     type After<R> = Maybe;
@@ -41,6 +43,7 @@ impl<L: Link> Link for Option<L> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<H: Reference> Link for WeakRef<H> {
     type Target = H;
     type After<R> = Maybe;

@@ -66,6 +66,10 @@ pub trait KeyedPath: KeyPath {
 }
 
 /// A path that can be written.
+#[diagnostic::on_unimplemented(
+    message = "this key path cannot be written",
+    label = "its last key is `read_only`, an aggregate, or computed without `mut`"
+)]
 pub trait WritablePath: KeyedPath {
     #[doc(hidden)]
     fn write(&self, root: &Self::Root, value: Self::Leaf) -> Result<(), Error>;

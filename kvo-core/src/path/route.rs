@@ -140,6 +140,7 @@ impl<R, K: Key> Path<R, K> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<R, K> KeyPath for Path<R, K>
 where
     R: Route<End: IsA<HandleOf<K>>, Reach: Reach<K::Value>>,
@@ -206,6 +207,7 @@ where
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<R, K> WritablePath for Path<R, K>
 where
     R: Route<End: IsA<HandleOf<K>>, Reach: Reach<K::Value>>,

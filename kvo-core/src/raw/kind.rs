@@ -30,6 +30,17 @@ impl Kind for Local {
     const LOCAL: bool = true;
 }
 
+/// Only [`Shared`]. It stands in for `Send` and `Sync` on handles, to give a better message.
+#[diagnostic::on_unimplemented(
+    message = "a local object cannot be used on another thread",
+    label = "this holds the handle of a local object",
+    note = "remove `#[observable(local)]` from the struct to make it thread-safe"
+)]
+pub trait ThreadSafe: Kind {}
+
+#[diagnostic::do_not_recommend]
+impl ThreadSafe for Shared {}
+
 /// `Send`, unless `K` is [`Local`]. The bound on observers.
 ///
 /// # Safety

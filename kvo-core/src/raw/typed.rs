@@ -1,6 +1,7 @@
 //! Typed pointers to objects, which skip the checks that their type has already made.
 
 use super::guard::{Guard, Held, Reading, Writing};
+use super::kind::ThreadSafe;
 use super::{AnyObject, Kind, SyncIf};
 use crate::class::Class;
 use crate::model::{self, Data, Observable, Reference};
@@ -18,6 +19,11 @@ pub struct Ref<R, K: Kind> {
     object: ManuallyDrop<AnyObject>,
     types: PhantomData<(fn(R) -> R, K)>,
 }
+
+// SAFETY: `K` is `Shared`, so the object is not local, and its struct is `Send + Sync`.
+unsafe impl<R, K: ThreadSafe> Send for Ref<R, K> {}
+// SAFETY: as above.
+unsafe impl<R, K: ThreadSafe> Sync for Ref<R, K> {}
 
 impl<R: 'static, K: Kind> Ref<R, K> {
     #[inline]

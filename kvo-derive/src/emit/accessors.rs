@@ -1,7 +1,7 @@
 //! The handle's constructors and per-field methods.
 
-use super::Context;
 use super::tables::key_of;
+use super::{Context, generated};
 use crate::model::{Field, Model};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 
 pub fn expand(cx: &Context) -> TokenStream {
     let Context { model, private, handle, .. } = cx;
-    let Model { vis, ty, krate, .. } = model;
+    let (Model { ty, krate, .. }, vis) = (model, generated(&model.vis));
     let validated =
         model.superclass.is_some() || model.fields.iter().any(|field| field.options.validate.is_some());
     let new = if validated { quote!(new_checked) } else { quote!(new) };
@@ -26,19 +26,22 @@ pub fn expand(cx: &Context) -> TokenStream {
         #(#fields)*
     };
     let implementation = cx.implement(handle.clone(), body);
-    quote!(#[allow(dead_code)] #implementation)
+    // A constant of the user's would turn a parameter of the same name into a pattern. These functions hide it.
+    quote!(const _: () = { fn value() {} fn f() {} #implementation };)
 }
 
 /// A bound under `for<'__a>` is checked where the method is called, so every field can have every method.
 fn accessors(cx: &Context, field: &Field) -> TokenStream {
     let Context { model, private, .. } = cx;
     let Model { krate, ty: owner, .. } = model;
-    let Field { vis, ty, docs, options, .. } = field;
-    let [get, with, set, update, edit] = field.accessors();
-    let (key, getter_vis) = (key_of(cx, &field.key, options.read_only.is_none()), model.getter_vis(field));
+    let Field { ty, docs, options, .. } = field;
+    let [get, with, set, update, edit] = field.accessors().each_ref().map(generated);
+    let (vis, getter_vis) = (generated(&field.vis), generated(model.getter_vis(field)));
+    let key = key_of(cx, &field.key, options.read_only.is_none());
     let doc = |summary: &str| {
         let summary = summary.replace("{}", &format!("`{}`", field.key.unraw()));
-        quote!(#[doc = #summary] #[doc = ""] #(#docs)* #[inline] #[track_caller])
+        let gap = (!docs.is_empty()).then(|| quote!(#[doc = ""]));
+        quote!(#[doc = #summary] #gap #(#docs)* #[inline] #[track_caller])
     };
     let checked = options.validate.is_some();
     let outcome = if checked { quote!(#krate::Checked) } else { quote!(#krate::Unchecked) };

@@ -1,6 +1,6 @@
 //! The handle type and its trait impls.
 
-use super::Context;
+use super::{Context, generated};
 use crate::model::Model;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -15,7 +15,7 @@ pub fn declaration(cx: &Context) -> TokenStream {
         Some(base) => (quote!(#base, ::core::marker::PhantomData<fn(#ty) -> #ty>), &cx.generics),
         None => (quote!(#private::Ref<#ty, #kind>), &cx.model.generics),
     };
-    let bounds = &generics.where_clause;
+    let (vis, handle, bounds) = (generated(vis), generated(handle), &generics.where_clause);
     quote! {
         #[doc = #doc]
         #vis struct #handle #generics (#inner) #bounds;

@@ -1,13 +1,12 @@
 //! The table of typed keys, and the description from which the runtime builds the class.
 
-use super::Context;
+use super::{Context, at, generated};
 use crate::attr::{Computed, Distinct};
 use crate::model::{Field, Model};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::{Ident, Visibility};
+use syn::{Expr, Ident, Visibility};
 
 /// One field of the keys struct. Its visibility is what makes `key_path!` respect privacy.
 struct Entry<'a> {
@@ -20,8 +19,8 @@ struct Entry<'a> {
 }
 
 pub fn expand(cx: &Context) -> TokenStream {
-    let Context { model, private, kind, handle, generics } = cx;
-    let Model { vis, name, ty, krate, .. } = model;
+    let Context { model, private, kind, handle, keys, generics } = cx;
+    let Model { name, ty, krate, .. } = model;
     let first = cx.of_superclass(quote!(KEY_COUNT)).map(|count| quote!(#count +));
     let mut indexes = (0u32..).map(|index| quote!(#first #index));
     let mut entries: Vec<_> =
@@ -29,37 +28,25 @@ pub fn expand(cx: &Context) -> TokenStream {
     entries.extend(model.computed.iter().zip(&mut indexes).map(|(key, index)| computed(cx, key, &index)));
     let count = indexes.next();
 
-    let keys = format_ident!("__{}Keys", name, span = proc_macro2::Span::call_site());
-    let (parameters, arguments, bounds) = generics.split_for_impl();
-    let declared = entries.iter().map(|Entry { vis, name, ty, .. }| quote!(#vis #name: #ty));
+    let (root, arguments) = (cx.root(), generics.split_for_impl().1);
     let values = entries.iter().map(|Entry { name, value, .. }| quote!(#name: #value));
-    let descriptions = entries.iter().map(|entry| &entry.description);
-    let (class_name, root, table) = (name.unraw().to_string(), cx.root(), cx.keys());
-    let overrides = model.overrides.iter().map(|(key, function)| {
-        quote_spanned!(function.span()=> __class.override_setter::<#handle, _, _>(&#table.#key, #function);)
+    let (marker, describe) = (marker(cx), describe(cx, &entries));
+    let private_at_name = cx.private_at(at(name));
+    let create = quote_spanned!(at(name)=> #private_at_name::create(__this));
+    let base = model.superclass.as_ref().map(|(member, _)| {
+        let (option, data) = (quote!(#private::Option), quote!(dyn #private::Data));
+        quote! {
+            fn base(__this: &Self) -> #option<&#data> { #option::Some(&__this.#member) }
+            fn base_mut(__this: &mut Self) -> #option<&mut #data> { #option::Some(&mut __this.#member) }
+        }
     });
-    let (inherit, base_methods, base_keys) = model.superclass.as_ref().map_or_else(Default::default, |(member, base)| {
-        let methods = quote! {
-            fn base(__this: &Self) -> #private::Option<&dyn #private::Data> { #private::Option::Some(&__this.#member) }
-            fn base_mut(__this: &mut Self) -> #private::Option<&mut dyn #private::Data> { #private::Option::Some(&mut __this.#member) }
-        };
-        let deref = quote! {
-            type Target = <#base as #krate::Observable>::Keys;
-
-            #[inline(always)]
-            fn deref(&self) -> &Self::Target { <#base as #krate::Observable>::KEYS }
-        };
-        (quote!(__class.superclass::<#base>(::core::mem::offset_of!(Self, #member));), methods, cx.implement_trait(quote!(::core::ops::Deref), quote!(#keys #arguments), deref))
-    });
-    let initialize = model.initialize.iter().map(|f| quote_spanned!(f.span()=> __class.initialize(#f);));
-
     let body = quote! {
         type Handle = #handle;
         type Kind = #kind;
         type Root = #root;
         type Keys = #keys #arguments;
 
-        const KEYS: &'static Self::Keys = &#keys { #(#values,)* __struct: ::core::marker::PhantomData };
+        const KEYS: &'static Self::Keys = &#keys { #(#values,)* #marker };
         const KEY_COUNT: ::core::primitive::u32 = #count;
 
         #[inline(always)]
@@ -68,29 +55,79 @@ pub fn expand(cx: &Context) -> TokenStream {
             &__CELL
         }
 
+        #[inline(always)]
+        fn create(__this: Self) -> #handle { #create }
+
+        #describe
+        #base
+    };
+    let mut output = keys_struct(cx, &entries);
+    output.extend(cx.implement_trait(quote!(#krate::Observable), ty, body));
+    output.extend(generics.params.is_empty().then(|| link(cx)));
+    output
+}
+
+/// It derefs to the superclass's, which is how keys are inherited.
+fn keys_struct(cx: &Context, entries: &[Entry]) -> TokenStream {
+    let Context { model: Model { vis, ty, krate, .. }, keys, generics, .. } = cx;
+    let (vis, (parameters, arguments, bounds)) = (generated(vis), generics.split_for_impl());
+    let declared = entries.iter().map(|Entry { vis, name, ty, .. }| {
+        let field = generated(&quote!(#vis #name));
+        quote!(#field: #ty)
+    });
+    let marker = marker(cx).map(|marker| quote!(#marker<fn() -> #ty>));
+    let all = quote!(const ALL: &'static Self = <#ty as #krate::Observable>::KEYS;);
+    let all = cx.implement(quote!(#keys #arguments), all);
+    let inherited = cx.of_superclass(quote!(Keys)).map(|target| {
+        let table = cx.of_superclass(quote!(KEYS));
+        let body = quote! {
+            type Target = #target;
+
+            #[inline(always)]
+            fn deref(&self) -> &Self::Target { #table }
+        };
+        cx.implement_trait(quote!(::core::ops::Deref), quote!(#keys #arguments), body)
+    });
+    quote! {
+        #[doc(hidden)]
+        #vis struct #keys #parameters #bounds { #(#declared,)* #marker }
+
+        #all
+        #inherited
+    }
+}
+
+/// The field that uses a generic table's parameters, even if it has no keys.
+fn marker(cx: &Context) -> Option<TokenStream> {
+    (!cx.generics.params.is_empty()).then(|| quote!(__struct: ::core::marker::PhantomData))
+}
+
+fn describe(cx: &Context, entries: &[Entry]) -> TokenStream {
+    let Context { model, private, handle, .. } = cx;
+    let name = model.name.unraw().to_string();
+    let inherit = model
+        .superclass
+        .as_ref()
+        .map(|(member, base)| quote!(__class.superclass::<#base>(::core::mem::offset_of!(Self, #member));));
+    let descriptions = entries.iter().map(|entry| &entry.description);
+    let overrides = model.overrides.iter().map(|(key, function)| {
+        let key = key_of(cx, key, true);
+        quote_spanned!(at(function)=> __class.override_setter::<#handle, _, _>(&#key, #function);)
+    });
+    let initialize = model.initialize.iter().map(|f| quote_spanned!(at(f)=> __class.initialize(#f);));
+    // `offset_of!` reports a deprecated field even from a derive, so this one `allow` is needed.
+    let mut attrs = model.fields.iter().flat_map(|field| &field.docs);
+    let allow = attrs.any(|attr| attr.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]));
+    quote! {
+        #allow
         fn describe() -> #private::Description {
-            let mut __class = #private::Description::new(#class_name, ::core::module_path!());
+            let mut __class = #private::Description::new(#name, ::core::module_path!());
             #inherit
             #(#descriptions)*
             #(#overrides)*
             #(#initialize)*
             __class
         }
-
-        #base_methods
-    };
-    let observable = cx.implement_trait(quote!(#krate::Observable), ty, body);
-    let linked = model.generics.params.is_empty().then(|| link(cx));
-    quote! {
-        #[doc(hidden)]
-        #vis struct #keys #parameters #bounds {
-            #(#declared,)*
-            __struct: ::core::marker::PhantomData<fn() -> #ty>,
-        }
-
-        #base_keys
-        #observable
-        #linked
     }
 }
 
@@ -106,15 +143,16 @@ fn field<'a>(cx: &Context<'a>, field: &'a Field, index: &TokenStream) -> Entry<'
     let Field { member, key, ty, options, .. } = field;
     let (owner, name) = (&model.ty, key.unraw().to_string());
     // Spanned so that a field that is not `Send + Sync` is the one underlined.
-    let mut value = quote_spanned!(ty.span()=> #private::Field::<#owner, #ty>::new);
+    let (private_at_type, member) = (cx.private_at(at(ty)), generated(member));
+    let end = at(&quote!(#ty).into_iter().last());
+    let mut value = quote_spanned!(end=> #private_at_type::Field::<Self, #ty>::new);
     value.extend(quote!((#name, #index, |__this| &__this.#member, |__this| &mut __this.#member)));
     value.extend(distinct(cx, options.distinct.as_ref()));
     value.extend(options.manual.map(|_| quote!(.manual())));
-    value.extend(options.set.iter().map(|set| quote_spanned!(set.span()=> .setter(#set))));
+    value.extend(options.set.iter().map(|set| quote_spanned!(at(set)=> .setter(#set))));
     value.extend(options.validate.iter().map(|validate| {
-        quote_spanned! {validate.span()=>
-            .validator(|__this, __value| #private::validate(__this, __value, #validate))
-        }
+        let (private, function) = (cx.private_at(at(validate)), coercing(validate));
+        quote_spanned!(at(validate)=> .validator(|__this, __value| #private::validate(__this, __value, #function)))
     }));
     let (exposed, writable) = (model.exposes(field), options.read_only.is_none());
     let (ops, path) = (ops(cx, ty), key_of(cx, key, writable));
@@ -133,13 +171,15 @@ fn computed<'a>(cx: &Context<'a>, key: &'a Computed, index: &TokenStream) -> Ent
     let Context { model, private, handle, .. } = cx;
     let Computed { name, ty, writable, .. } = key;
     let (owner, text) = (&model.ty, name.unraw().to_string());
-    let mut value =
-        quote_spanned!(name.span()=> #private::Computed::<#owner, #ty>::new(#text, #index, <#handle>::#name));
+    let private_at_name = cx.private_at(at(name));
+    let mut value = quote_spanned! {at(name)=>
+        #private_at_name::Computed::<Self, #ty>::new(#text, #index, <#handle>::#name)
+    };
     value.extend(distinct(cx, key.distinct.as_ref()));
     if *writable {
         let set = format_ident!("set_{}", name, span = name.span());
-        value.extend(quote_spanned! {name.span()=>
-            .setter(|__this, __value| #private::IntoResult::into_result(<#handle>::#set(__this, __value)))
+        value.extend(quote_spanned! {at(name)=>
+            .setter(|__this, __value| #private_at_name::IntoResult::into_result(<#handle>::#set(__this, __value)))
         });
     }
     let (ops, path) = (ops(cx, ty), key_of(cx, name, *writable));
@@ -161,24 +201,27 @@ fn restrict<'a>(cx: &Context, entry: Entry<'a>, writable: bool) -> Entry<'a> {
     }
 }
 
-/// The expression for a key, without its `ReadOnly` wrapper.
+/// The expression for a key, without its `ReadOnly` wrapper. `ALL` is cheaper to check than the trait's `KEYS`.
 pub fn key_of(cx: &Context, name: &Ident, writable: bool) -> TokenStream {
-    let (keys, unwrap) = (cx.keys(), (!writable).then(|| quote!(.0)));
-    quote!(#keys.#name #unwrap)
+    let (keys, arguments) = (&cx.keys, cx.generics.split_for_impl().1);
+    let (arguments, unwrap) = (arguments.as_turbofish(), (!writable).then(|| quote!(.0)));
+    quote!(#keys #arguments::ALL.#name #unwrap)
 }
 
 fn distinct(cx: &Context, distinct: Option<&Distinct>) -> Option<TokenStream> {
-    let (private, Distinct { span, compare }) = (&cx.private, distinct?);
-    Some(match compare {
-        Some(compare) => quote_spanned!(*span=> .distinct(#compare)),
-        None => {
-            let same = private.clone().into_iter().map(|mut token| {
-                token.set_span(token.span().located_at(*span));
-                token
-            });
-            quote_spanned!(*span=> .distinct(#(#same)*::same))
-        }
-    })
+    let Distinct { span, compare } = distinct?;
+    let private = cx.private_at(at(span));
+    let same = compare.as_ref().map_or_else(|| quote_spanned!(at(span)=> #private::same), coercing);
+    Some(quote_spanned!(at(span)=> .distinct(#same)))
+}
+
+/// Calls a function from a closure, so that it may take a `&str` where the field is a `String`.
+fn coercing(function: &Expr) -> TokenStream {
+    match function {
+        Expr::Group(group) => coercing(&group.expr),
+        Expr::Path(_) => quote_spanned!(at(function)=> |__a, __b| #function(__a, __b)),
+        _ => quote!(#function),
+    }
 }
 
 fn ops(cx: &Context, ty: &syn::Type) -> TokenStream {

@@ -1,0 +1,15 @@
+use kvo_core::prelude::*;
+
+#[derive(Observable)]
+#[observable(computed(mut months: u32))]
+struct Person {
+    age: u32,
+}
+
+impl PersonRef {
+    fn months(&self) -> u32 {
+        self.age() * 12
+    }
+}
+
+fn main() {}

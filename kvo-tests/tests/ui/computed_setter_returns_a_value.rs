@@ -1,0 +1,19 @@
+use kvo_core::prelude::*;
+
+#[derive(Observable)]
+#[observable(computed(mut months: u32))]
+struct Person {
+    age: u32,
+}
+
+impl PersonRef {
+    fn months(&self) -> u32 {
+        self.age() * 12
+    }
+
+    fn set_months(&self, months: u32) -> bool {
+        months > 0
+    }
+}
+
+fn main() {}

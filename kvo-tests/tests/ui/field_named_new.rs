@@ -1,0 +1,13 @@
+use kvo_core::prelude::*;
+
+#[derive(Observable)]
+struct Person {
+    new: bool,
+    age: u32,
+}
+
+fn mistake(ada: &PersonRef) {
+    ada.set_age(ada.age() + 1);
+}
+
+fn main() {}

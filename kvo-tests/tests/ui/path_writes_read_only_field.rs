@@ -1,0 +1,24 @@
+use kvo_core::prelude::*;
+
+mod model {
+    use kvo_core::prelude::*;
+
+    #[derive(Observable)]
+    pub struct Account {
+        pin: u32,
+        #[observable(read_only)]
+        balance: u32,
+    }
+
+    #[derive(Observable)]
+    pub struct Person {
+        pub account: AccountRef,
+        savings: AccountRef,
+    }
+}
+
+fn mistake(ada: &model::PersonRef) {
+    _ = ada.set(key_path!(model::Person.account.balance), 1);
+}
+
+fn main() {}
