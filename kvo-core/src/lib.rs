@@ -15,6 +15,7 @@
 //!
 //! Start with the [`Observable`](derive@Observable) derive, then [`Handle`], which has the methods of every object.
 
+mod aggregate;
 mod any_object;
 mod association;
 mod binding;
@@ -54,6 +55,7 @@ mod weak;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use aggregate::{Aggregate, Number, ToMany};
 pub use association::AssociationKey;
 pub use binding::{bind, bind_map, bind_two_way, bind_two_way_map};
 pub use change::{Change, Options};
@@ -98,6 +100,8 @@ pub mod prelude {
 ///
 /// It starts with an observable struct, and goes through handles, `Option`s and [`WeakRef`]s to any depth. Past an
 /// `Option` or a `WeakRef`, its value is an `Option`. Each key must be visible where the path is written.
+///
+/// After a collection comes an operator, as in `key_path!(Team.members.@sum.age)`; see [`Aggregate`].
 ///
 /// ```
 /// # use kvo_core::prelude::*;

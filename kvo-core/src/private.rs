@@ -1,5 +1,6 @@
 //! What generated code calls. Not public API.
 
+pub use crate::aggregate::{Members, Required};
 pub use crate::class::{ClassCell, Description, LinkedCategory, LinkedClass};
 pub use crate::key::{Computed, Fallback, Field, IntoResult, Ops, Probe, ReadOnly, same};
 pub use crate::key::{ElementProbe, NoElements};

@@ -37,7 +37,7 @@ impl<H> WeakRef<H> {
         Self { object: None, handle: PhantomData }
     }
 
-    fn address(&self) -> Option<usize> {
+    pub(crate) fn address(&self) -> Option<usize> {
         self.object.as_ref().map(WeakObject::address)
     }
 }

@@ -165,7 +165,7 @@ impl<T: Observable, V: Clone, C: List<V>, M: Outcome> Editor<'_, T, C, M, ListEd
     pub fn resize(&self, len: usize, item: V) -> M::Out<()> {
         self.discard(|list, recorder| {
             let count = list.count();
-            let filling = vec![item.clone(); len.saturating_sub(count)];
+            let filling = (count..len).map(|_| item.clone()).collect();
             splice(list, recorder, len.min(count)..count, filling)
         })
     }

@@ -33,6 +33,9 @@ impl Id {
 
 /// Anything that hears of changes. It lives in one object, its host, and runs only under that object's turn.
 pub(crate) trait Listener {
+    /// Tells a listener behind a path's follower where it lives, before it starts, so that it can make links.
+    fn place(&mut self, _address: &super::Address) {}
+
     /// Takes the value at registration, if one was asked for. Must not call the user's callback.
     fn start(&mut self, _value: Box<dyn Payload>) {}
 

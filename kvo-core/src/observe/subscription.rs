@@ -154,6 +154,10 @@ impl Subscription {
         send(target.books(), Mail::Fill(token, Box::new(Keeper(twin))));
     }
 
+    pub(crate) fn object(&self) -> Option<AnyObject> {
+        self.object.as_ref()?.upgrade()
+    }
+
     /// The address of the object, which stays unique while this exists.
     #[inline]
     pub(crate) fn address(&self) -> usize {
@@ -225,8 +229,7 @@ impl Observation {
 
     /// Whether the observer is still registered, as far as this thread can tell.
     pub fn is_active(&self) -> bool {
-        let object = self.0.object.as_ref().and_then(WeakObject::upgrade);
-        object.is_some_and(|object| object.books().is_live(self.0.id))
+        self.0.object().is_some_and(|object| object.books().is_live(self.0.id))
     }
 }
 

@@ -27,7 +27,9 @@ const WAY: u32 = 0;
 /// The tag of the root's death, for a follower that lives in an anchor.
 const ROOT: u32 = 1;
 /// Each leaf in turn takes a tag from this range, so that late notices from a replaced one are recognised.
-const LEAVES: std::ops::Range<u32> = 2..Cx::UNTAGGED;
+const LEAVES: std::ops::Range<u32> = 2..SINK_TAGS.start;
+/// The tags of the links that the listener makes for itself. Their notices pass straight to it.
+pub(crate) const SINK_TAGS: std::ops::Range<u32> = 1 << 31..Cx::UNTAGGED;
 
 /// Why the way has to be walked again, in rising order of urgency.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,9 +84,10 @@ where
     V: 'static,
     F: FnMut(&AnyObject) -> End<V> + 'static,
 {
-    let Request { listener: sink, wants, starts, local, site, .. } = request;
+    let Request { listener: mut sink, wants, starts, local, site, .. } = request;
     let anchor = (local && !root.is_local()).then(|| AnyObject::anchor(true));
     Subscription::linked(anchor.as_ref().unwrap_or(root), site, |address| {
+        sink.place(&address);
         let anchored = anchor
             .as_ref()
             .map(|_| (root.downgrade(), address.link(root, Topic::DEALLOC, Wants::CHANGES, ROOT)));
@@ -137,6 +140,20 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
         });
         self.leaf = Some((link, index));
         value
+    }
+
+    /// Fetches what a silent write left in the leaf. That may be ahead of the notices, but the first edit after a
+    /// silent write sets mirrors right again.
+    #[cold]
+    fn reread_leaf(&mut self, cx: &Cx<'_>, head: Head) {
+        let Some((link, index)) = &self.leaf else { return };
+        let Some(object) = link.object() else { return };
+        let key = object.isa().key_at(*index);
+        let Some(storage) = key.storage() else { return };
+        let payload =
+            object.lock::<false>(key.name()).lend(|data| storage.snapshot(&object, data, Side::New));
+        self.waiting.push(Record { head, payload });
+        cx.schedule(Stage::Settle);
     }
 
     fn next_leaf_tag(&mut self) -> u32 {
@@ -221,10 +238,14 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
             (WAY, Phase::Silent) if notice.head.manual => this.will = this.will.max(Will::Open),
             (WAY, Phase::Silent) => this.mark(cx, Dirt::Silent),
             (WAY, Phase::Prior) => this.pass(cx, &Notice::new(Head::new(Topic::NONE, 0, Phase::Prior), &())),
+            (tag, _) if SINK_TAGS.contains(&tag) => this.sink.hear(cx, notice),
             (tag, _) if tag != this.leaf_tag => {}
             // The sink has yet to see this leaf, so it needs the whole value.
             (_, Phase::Final) if this.will == Will::Moved => this.mark(cx, Dirt::Changed),
             _ if this.will == Will::Moved => {}
+            (_, Phase::Silent) if this.wants.has(Wants::REREADS) && notice.get::<()>().is_some() => {
+                this.reread_leaf(cx, notice.head)
+            }
             _ if !notice.head.batched && this.dirt == Dirt::Clean && this.waiting.is_empty() => {
                 this.pass(cx, notice)
             }
@@ -243,7 +264,8 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
     }
 
     fn refresh(&mut self, host: &AnyObject, id: Id) -> bool {
-        let calm = self.is_calm();
+        // A sink that rereads has links of its own, and the key may be one of those.
+        let calm = self.is_calm() && !self.wants.has(Wants::REREADS);
         if calm {
             self.rewire(&Cx::new(host, id, WAY), Dirt::Changed);
         }
@@ -255,6 +277,8 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
             self.mark(cx, Dirt::Changed);
         } else if [self.leaf_tag, ROOT, Cx::UNTAGGED].contains(&cx.tag) {
             self.mark(cx, Dirt::Missed);
+        } else if SINK_TAGS.contains(&cx.tag) {
+            self.sink.missed(cx);
         }
     }
 

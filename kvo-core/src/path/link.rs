@@ -1,6 +1,6 @@
 //! The values that a key path can pass through.
 
-use crate::model::{Observable, Reference};
+use crate::model::{Observable, Reference, object_of};
 use crate::weak::WeakRef;
 
 /// A value that leads to an object: a handle, or an `Option` or [`WeakRef`] of one.
@@ -18,6 +18,10 @@ pub trait Link: 'static {
 
     /// The object, if there is one now.
     fn target(&self) -> Option<Self::Target>;
+
+    /// The object's address, which stays unique while the link exists, even if the object has gone.
+    #[doc(hidden)]
+    fn identity(&self) -> Option<usize>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -30,6 +34,10 @@ impl<H: Reference> Link for H {
     fn target(&self) -> Option<H> {
         Some(self.clone())
     }
+
+    fn identity(&self) -> Option<usize> {
+        Some(object_of(self).address())
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -41,6 +49,10 @@ impl<L: Link> Link for Option<L> {
     fn target(&self) -> Option<L::Target> {
         self.as_ref()?.target()
     }
+
+    fn identity(&self) -> Option<usize> {
+        self.as_ref()?.identity()
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -51,6 +63,10 @@ impl<H: Reference> Link for WeakRef<H> {
     #[inline]
     fn target(&self) -> Option<H> {
         self.upgrade()
+    }
+
+    fn identity(&self) -> Option<usize> {
+        self.address()
     }
 }
 

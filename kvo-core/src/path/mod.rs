@@ -8,10 +8,10 @@ mod route;
 mod values;
 
 pub(crate) use edits::EditListener;
-pub(crate) use follower::{End, follow};
+pub(crate) use follower::{End, SINK_TAGS, follow};
 pub use link::{Link, Reach, Sure};
 pub(crate) use presenter::present;
-pub use route::{Path, Step};
+pub use route::{Here, Path, Step};
 pub(crate) use values::present_values;
 
 use crate::Error;
@@ -63,6 +63,16 @@ pub trait KeyedPath: KeyPath {
     /// The object at the end, and the index of the key.
     #[doc(hidden)]
     fn locate(&self, root: &Self::Root) -> Option<(AnyObject, u32)>;
+}
+
+/// A path with no operator, which one can follow.
+pub trait PlainPath: KeyPath {
+    /// Borrows the leaf, as a dependency of whatever is being tracked.
+    fn with<T>(&self, root: &Self::Root, f: impl FnOnce(&Self::Leaf) -> T) -> Option<T>;
+
+    /// Like `attach`, but always through a follower, even to a key of the root.
+    #[expect(private_interfaces, reason = "only the crate can name this trait")]
+    fn follow(&self, root: &Self::Root, request: Request<Self::Leaf>) -> Subscription;
 }
 
 /// A path that can be written.

@@ -1,7 +1,9 @@
 //! The types that `key_path!` builds: a route to an object, and a key of that object.
 
 use super::sealed::Sealed;
-use super::{End, FieldPath, KeyPath, KeyedPath, Link, Reach, Request, Sure, Traits, WritablePath, follow};
+use super::{
+    End, FieldPath, KeyPath, KeyedPath, Link, PlainPath, Reach, Request, Sure, Traits, WritablePath, follow,
+};
 use crate::key::{Field, Key, Probe, Setter, WritableKey};
 use crate::model::{IsA, Observable, Reference, object_of};
 use crate::notice::Topic;
@@ -169,24 +171,37 @@ where
     #[inline]
     #[expect(private_interfaces, reason = "as in the trait")]
     fn attach(&self, root: &R::Root, request: Request<K::Value>) -> Subscription {
-        let (path, setter, object) = (*self, request.setter, object_of(root));
-        let index = path.key.meta().index;
-        let install = move |owner: &AnyObject| owner.isa().notifying().install(index, Some(setter.thunk()));
-        if R::IS_EMPTY && K::STORED && (!request.local || object.is_local()) {
-            install(object);
-            let Request { listener, wants, site, .. } = request;
-            return match request.starts {
-                true => Subscription::starting(object, index, wants, site, listener),
-                false => Subscription::new(object, Topic::key(index), wants, site, listener),
-            };
+        let (object, index) = (object_of(root), self.key.meta().index);
+        if !(R::IS_EMPTY && K::STORED) || request.local && !object.is_local() {
+            return self.follow(root, request);
         }
-        let lent = Lent::new(root);
-        let is_distinct = path.key.meta().same.is_some();
-        follow(object, request, path.route.is_quiet(), is_distinct, move |root| {
+        install(object, index, request.setter);
+        let Request { listener, wants, site, .. } = request;
+        match request.starts {
+            true => Subscription::starting(object, index, wants, site, listener),
+            false => Subscription::new(object, Topic::key(index), wants, site, listener),
+        }
+    }
+}
+
+impl<R, K> PlainPath for Path<R, K>
+where
+    R: Route<End: IsA<HandleOf<K>>, Reach: Reach<K::Value>>,
+    K: Key,
+{
+    fn with<T>(&self, root: &R::Root, f: impl FnOnce(&K::Value) -> T) -> Option<T> {
+        self.route.walk(root).ok().map(|owner| self.key.with(IsA::as_base(&*owner), f))
+    }
+
+    #[expect(private_interfaces, reason = "as in the trait")]
+    fn follow(&self, root: &R::Root, request: Request<K::Value>) -> Subscription {
+        let (path, setter, lent) = (*self, request.setter, Lent::new(root));
+        let (index, is_distinct) = (path.key.meta().index, path.key.meta().same.is_some());
+        follow(object_of(root), request, path.route.is_quiet(), is_distinct, move |root| {
             match path.route.walk(lent.get(root)) {
                 Err(_) => End::Cut,
                 Ok(owner) if K::STORED => {
-                    install(object_of(&*owner));
+                    install(object_of(&*owner), index, setter);
                     End::Key(object_of(&*owner).clone(), index)
                 }
                 Ok(owner) => End::Value(
@@ -195,6 +210,11 @@ where
             }
         })
     }
+}
+
+#[inline]
+fn install<V>(owner: &AnyObject, index: u32, setter: &'static Setter<V>) {
+    owner.isa().notifying().install(index, Some(setter.thunk()));
 }
 
 impl<R, K> KeyedPath for Path<R, K>

@@ -1,0 +1,191 @@
+//! The members of a collection, and the rest of a key path that is read from each.
+
+use super::node::Delta;
+use super::roster::Reader;
+use crate::collection::{ListEdit, MapEdit, SetEdit};
+use crate::edit::Collection;
+use crate::model::IsA;
+use crate::notice::{Edited, Payload, Replaced};
+use crate::path::{KeyPath, Link, Reach, Sure};
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::marker::PhantomData;
+
+/// A collection that an `@` operator can follow in a key path.
+#[diagnostic::on_unimplemented(
+    message = "an `@` operator needs a collection before it, not `{Self}`",
+    note = "operators work on a `Vec`, `VecDeque`, `HashMap`, `BTreeMap`, `HashSet` or `BTreeSet` of `Clone` items"
+)]
+pub trait ToMany: Collection {
+    /// An element of a list or a set, or a value of a map.
+    type Member: Clone + 'static;
+
+    #[doc(hidden)]
+    fn members(&self) -> impl ExactSizeIterator<Item = &Self::Member>;
+
+    #[doc(hidden)]
+    fn deltas(edit: &Self::Edit, visit: &mut dyn FnMut(Delta<'_, Self::Member>));
+}
+
+macro_rules! to_many {
+    ($([$($parameters:tt)*] $collection:ty: $edit:ty, $members:ident, $deltas:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<V: Clone + 'static, $($parameters)*> ToMany for $collection
+        where
+            Self: Collection<Edit = $edit>,
+        {
+            type Member = V;
+
+            fn members(&self) -> impl ExactSizeIterator<Item = &V> {
+                self.$members()
+            }
+
+            fn deltas(edit: &$edit, visit: &mut dyn FnMut(Delta<'_, V>)) {
+                $deltas(edit, visit);
+            }
+        }
+    )*};
+}
+
+to_many! {
+    [] Vec<V>: ListEdit<V>, iter, list_deltas;
+    [] VecDeque<V>: ListEdit<V>, iter, list_deltas;
+    [K, S] HashMap<K, V, S>: MapEdit<K, V>, values, map_deltas;
+    [K] BTreeMap<K, V>: MapEdit<K, V>, values, map_deltas;
+    [S] HashSet<V, S>: SetEdit<V>, iter, set_deltas;
+    [] BTreeSet<V>: SetEdit<V>, iter, set_deltas;
+}
+
+type Visit<'a, V> = &'a mut dyn FnMut(Delta<'_, V>);
+
+fn reset<'a, V: 'a>(members: impl IntoIterator<Item = &'a V>, visit: Visit<'_, V>) {
+    visit(Delta::Clear);
+    members.into_iter().map(Delta::Join).for_each(visit);
+}
+
+fn exchange<'a, V: 'a>(
+    old: impl IntoIterator<Item = &'a V>,
+    new: impl IntoIterator<Item = &'a V>,
+    visit: Visit<'_, V>,
+) {
+    old.into_iter().map(Delta::Leave).chain(new.into_iter().map(Delta::Join)).for_each(visit);
+}
+
+fn list_deltas<V>(edit: &ListEdit<V>, visit: Visit<'_, V>) {
+    match edit {
+        ListEdit::Reset { items } => reset(items, visit),
+        ListEdit::Insert { items, .. } => exchange([], items, visit),
+        ListEdit::Remove { items, .. } => exchange(items, [], visit),
+        ListEdit::Replace { old, new, .. } => exchange(old, new, visit),
+        ListEdit::Move { .. } => {}
+    }
+}
+
+fn map_deltas<K, V>(edit: &MapEdit<K, V>, visit: Visit<'_, V>) {
+    match edit {
+        MapEdit::Reset { entries } => reset(entries.iter().map(|(_, value)| value), visit),
+        MapEdit::Insert { value, .. } => exchange([], [value], visit),
+        MapEdit::Update { old, new, .. } => exchange([old], [new], visit),
+        MapEdit::Remove { value, .. } => exchange([value], [], visit),
+    }
+}
+
+fn set_deltas<V>(edit: &SetEdit<V>, visit: Visit<'_, V>) {
+    match edit {
+        SetEdit::Reset { items } => reset(items, visit),
+        SetEdit::Insert { items } => exchange([], items, visit),
+        SetEdit::Remove { items } => exchange(items, [], visit),
+    }
+}
+
+/// Visits what a notice about a `C` means for its membership.
+pub(crate) fn decode<C: ToMany>(payload: &dyn Payload, visit: Visit<'_, C::Member>) {
+    let payload: &dyn Any = payload;
+    if let Some(Edited::<C>(edit)) = payload.downcast_ref() {
+        C::deltas(edit, visit);
+    } else if let Some(Replaced::<C> { new: Some(new), .. }) = payload.downcast_ref() {
+        reset(new.members(), visit);
+    }
+}
+
+/// What follows an operator in a typed path.
+pub trait Rest: Reader<Operand: 'static> + Copy + Send + Sync {
+    /// Whether every member has an operand.
+    type Reach: Reach<Self::Operand>;
+}
+
+/// Nothing follows: each member `M` is its own operand.
+pub struct Itself<M>(pub(super) PhantomData<fn(M) -> M>);
+
+/// The path `P` follows, from the object that each member `M` links to.
+pub struct Through<M, P>(pub(super) P, pub(super) PhantomData<fn(M) -> M>);
+
+/// `R` without the operands that are `None`.
+#[derive(Clone, Copy)]
+pub struct Present<R>(pub(super) R);
+
+impl<M> Copy for Itself<M> {}
+
+impl<M> Clone for Itself<M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M, P: Copy> Copy for Through<M, P> {}
+
+impl<M, P: Copy> Clone for Through<M, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M: Clone + 'static> Reader for Itself<M> {
+    type Member = M;
+    type Operand = M;
+
+    fn identity(&self, _: &M) -> Option<usize> {
+        None
+    }
+
+    fn read(&self, member: &M) -> Option<M> {
+        Some(member.clone())
+    }
+}
+
+impl<M: Clone + 'static> Rest for Itself<M> {
+    type Reach = Sure;
+}
+
+impl<M: Link<Target: IsA<P::Root>> + Clone, P: KeyPath<Leaf: Clone>> Reader for Through<M, P> {
+    type Member = M;
+    type Operand = P::Leaf;
+
+    fn identity(&self, member: &M) -> Option<usize> {
+        member.identity()
+    }
+
+    fn read(&self, member: &M) -> Option<P::Leaf> {
+        self.0.read(IsA::as_base(&member.target()?), Clone::clone)
+    }
+}
+
+impl<M: Link<Target: IsA<P::Root>> + Clone, P: KeyPath<Leaf: Clone>> Rest for Through<M, P>
+where
+    M::After<P::Reach>: Reach<P::Leaf>,
+{
+    type Reach = M::After<P::Reach>;
+}
+
+impl<V, R: Reader<Operand = Option<V>>> Reader for Present<R> {
+    type Member = R::Member;
+    type Operand = V;
+
+    fn identity(&self, member: &R::Member) -> Option<usize> {
+        self.0.identity(member)
+    }
+
+    fn read(&self, member: &R::Member) -> Option<V> {
+        self.0.read(member)?
+    }
+}
