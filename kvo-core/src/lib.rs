@@ -14,6 +14,7 @@
 //! ```
 //!
 //! Start with the [`Observable`](derive@Observable) derive, then [`Handle`], which has the methods of every object.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod aggregate;
 mod any_object;

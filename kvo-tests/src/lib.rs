@@ -6,6 +6,9 @@ mod probes;
 pub use notices::{NOTHING, describe, old_and_new, record, record_as};
 pub use probes::{OnDrop, panic_message, watchdog};
 
+#[cfg(doctest)]
+mod manual;
+
 use std::sync::{Arc, Mutex};
 
 /// An ordered record of events. Its clones write to the same record, from any thread.

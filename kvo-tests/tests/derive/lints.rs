@@ -38,8 +38,8 @@ impl Sensor {
     }
 
     /// Refuses infinities.
-    fn finite(&self, kelvin: &f64) -> Result<(), String> {
-        if kelvin.is_finite() { Ok(()) } else { Err(format!("{kelvin:p} in {self:?}")) }
+    fn finite(&self, kelvin: &(impl Copy + Into<f64>)) -> Result<(), String> {
+        if (*kelvin).into().is_finite() { Ok(()) } else { Err(format!("out of range for {self:?}")) }
     }
 }
 

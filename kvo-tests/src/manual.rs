@@ -1,0 +1,13 @@
+//! Runs the examples of the README and the manual. Each page under `docs/` needs a line here.
+
+macro_rules! pages {
+    ($($name:ident: $file:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $file))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    applications: "docs/applications.md",
+}
