@@ -1,6 +1,7 @@
 //! Closures that run again when what they read changes.
 
-use crate::dispatch::Stage;
+use crate::dispatch::{Stage, deferring, guarded};
+use crate::mailbox;
 use crate::notice::{Notice, Wants};
 use crate::observe::{Cx, Id, Listener, Observation, Site, Subscription};
 use crate::raw::{AnyObject, is_send};
@@ -93,6 +94,8 @@ pub fn effect(mut f: impl FnMut() + 'static) -> Observation {
 /// ```
 #[track_caller]
 pub fn track<R>(read: impl FnOnce() -> R, on_change: impl FnOnce() + 'static) -> (R, Observation) {
+    // A frame that ended on another thread sent back its links to local objects, and `run_pending` may never be called.
+    deferring(|| mailbox::collect_returns().into_iter().for_each(guarded));
     let (mut result, on_change) = (None, Some(on_change));
     let observation = watch(Site::new("<track>"), |dependencies| {
         result = Some(dependencies.track(read));

@@ -19,7 +19,15 @@ pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 #[derive(Default)]
 struct Mailbox {
     letters: Vec<Letter>,
+    /// Letters that only drop something.
+    returns: Vec<Letter>,
     waker: Option<Waker>,
+}
+
+impl Mailbox {
+    fn is_empty(&self) -> bool {
+        self.letters.is_empty() && self.returns.is_empty()
+    }
 }
 
 /// One entry per running thread that has an id.
@@ -66,10 +74,14 @@ impl ThreadId {
 
     /// Leaves `letter` for this thread and wakes it. Gives the letter back if the thread has ended.
     pub(crate) fn post(self, letter: Letter) -> Result<(), Letter> {
+        self.post_in(|mailbox| &mut mailbox.letters, letter)
+    }
+
+    fn post_in(self, tray: fn(&mut Mailbox) -> &mut Vec<Letter>, letter: Letter) -> Result<(), Letter> {
         let mut mailboxes = MAILBOXES.lock();
         let Some(mailbox) = mailboxes.get_mut(&self) else { return Err(letter) };
-        let waker = mailbox.waker.clone().filter(|_| mailbox.letters.is_empty());
-        mailbox.letters.push(letter);
+        let waker = mailbox.waker.clone().filter(|_| mailbox.is_empty());
+        tray(mailbox).push(letter);
         drop(mailboxes);
         waker.inspect(|wake| wake());
         Ok(())
@@ -78,14 +90,26 @@ impl ThreadId {
     /// Has this thread drop `value`. If the thread has ended, nobody may, and the value is leaked.
     #[cold]
     pub(crate) fn drop_there(self, value: impl Send + 'static) {
-        mem::forget(self.post(Box::new(move || drop(value))));
+        mem::forget(self.post_in(|mailbox| &mut mailbox.returns, Box::new(move || drop(value))));
     }
 }
 
 /// Empties the current thread's mailbox.
 pub(crate) fn collect() -> Vec<Letter> {
+    take(|mailbox| {
+        mailbox.returns.append(&mut mailbox.letters);
+        mem::take(&mut mailbox.returns)
+    })
+}
+
+/// Takes only what other threads left for the current one to drop.
+pub(crate) fn collect_returns() -> Vec<Letter> {
+    take(|mailbox| mem::take(&mut mailbox.returns))
+}
+
+fn take(letters: fn(&mut Mailbox) -> Vec<Letter>) -> Vec<Letter> {
     let thread = ThreadId::current();
-    MAILBOXES.lock().get_mut(&thread).map(|mailbox| mem::take(&mut mailbox.letters)).unwrap_or_default()
+    MAILBOXES.lock().get_mut(&thread).map(letters).unwrap_or_default()
 }
 
 /// Replaces the current thread's waker, and calls it if letters are waiting already.
@@ -94,7 +118,7 @@ pub(crate) fn set_waker(waker: Waker) {
     let mut mailboxes = MAILBOXES.lock();
     let Some(mailbox) = mailboxes.get_mut(&thread) else { return };
     let previous = mailbox.waker.replace(waker.clone());
-    let waiting = !mailbox.letters.is_empty();
+    let waiting = !mailbox.is_empty();
     drop(mailboxes);
     drop(previous);
     if waiting {

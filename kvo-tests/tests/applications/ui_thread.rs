@@ -225,3 +225,16 @@ fn a_panic_reaches_the_ui_thread_after_the_other_observers() {
     assert!(panic::catch_unwind(AssertUnwindSafe(run_pending)).is_err());
     assert_eq!(log.take(), [(Some(0), Some(1)), (Some(1), Some(2))]);
 }
+
+#[test]
+fn frames_that_a_worker_ends_leave_nothing_behind_without_run_pending() {
+    let (job, repaints) = (job(0), Log::new());
+    let widget = widget(&job);
+    for n in 1..=50 {
+        let repaint = repaints.clone();
+        let _frame = track(|| widget.caption(), move || repaint.push(n));
+        assert_eq!(widget.observers().len(), 2);
+        elsewhere(|| job.set_done(n));
+    }
+    assert_eq!(repaints.take(), Vec::from_iter(1..=50));
+}
