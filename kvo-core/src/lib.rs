@@ -58,7 +58,7 @@ pub mod __private;
 
 pub use aggregate::{Aggregate, Number, ToMany};
 pub use association::AssociationKey;
-pub use binding::{bind, bind_map, bind_two_way, bind_two_way_map};
+pub use binding::{bind, bind_map, bind_text, bind_two_way, bind_two_way_map};
 pub use change::{Change, Options};
 pub use class::{Category, Class, ClassBuilder, FieldLayout, IntoClassMethod, IntoMethod, KeyInfo, Method};
 pub use collection::{Items, ListEdit, MapEdit, SetEdit};
@@ -94,7 +94,7 @@ pub mod prelude {
     pub use crate::{Lagged, Streams, Transition};
     pub use crate::{Observable, Observation, Options, Value, ValueType, WeakRef};
     pub use crate::{batch, effect, key_path, on_pending, run_pending, track, untracked};
-    pub use crate::{bind, bind_map, bind_two_way, bind_two_way_map};
+    pub use crate::{bind, bind_map, bind_text, bind_two_way, bind_two_way_map};
 }
 
 /// A key path, checked by the compiler: `key_path!(Person.address.city)`.

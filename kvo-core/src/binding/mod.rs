@@ -3,12 +3,14 @@
 mod node;
 mod two_way;
 
-use crate::Handle;
 use crate::model::{IsA, Reference};
 use crate::observe::{Observation, Site};
 use crate::path::{KeyPath, WritablePath};
 use crate::weak::WeakRef;
+use crate::{Error, ErrorKind, Handle};
 use node::Step;
+use std::fmt::Display;
+use std::str::FromStr;
 
 /// Copies the value of `from` on `source` to `to` on `target`: now, and after each write or batch that changes it.
 ///
@@ -129,8 +131,8 @@ pub fn bind_two_way_map<S, P, T, Q>(
     from: P,
     target: &T,
     to: Q,
-    forward: impl FnMut(P::Leaf) -> Option<Q::Leaf> + 'static,
-    backward: impl FnMut(Q::Leaf) -> Option<P::Leaf> + 'static,
+    mut forward: impl FnMut(P::Leaf) -> Option<Q::Leaf> + 'static,
+    mut backward: impl FnMut(Q::Leaf) -> Option<P::Leaf> + 'static,
 ) -> Observation
 where
     S: Reference + IsA<P::Root>,
@@ -138,6 +140,59 @@ where
     T: Reference + IsA<Q::Root>,
     Q: WritablePath<Leaf: Clone + PartialEq>,
 {
-    let (source, target) = (two_way::End::new(source, from), two_way::End::new(target, to));
-    node::connect(Site::new("<two-way binding>"), two_way::reconcile(source, target, forward, backward))
+    two_way::connect(
+        (source, from),
+        (target, to),
+        move |value, target| _ = forward(value).map(|value| target.insist(value)),
+        move |_, value, source| _ = backward(value).map(|value| source.insist(value)),
+    )
+}
+
+/// Binds `from` on `source` both ways to the `text` of a form field, which may hold what is not valid yet.
+///
+/// Text that does not parse, or that a validator refuses, stays as it was typed and leaves the source alone. The
+/// field's `problem` then says why, and is `None` otherwise. The rest is as for [`bind_two_way`].
+///
+/// ```
+/// # use kvo_core::prelude::*;
+/// #[derive(Observable)]
+/// struct Server { port: u16 }
+///
+/// #[derive(Observable, Default)]
+/// struct Field { text: String, problem: Option<String> }
+///
+/// let (server, field) = (ServerRef::new(Server { port: 80 }), FieldRef::new(Field::default()));
+/// let (text, problem) = (key_path!(Field.text), key_path!(Field.problem));
+/// let _binding = bind_text(&server, key_path!(Server.port), &field, text, problem);
+/// field.set_text("80x".into());
+/// assert_eq!((server.port(), field.problem().is_some()), (80, true));
+/// field.set_text("8080".into());
+/// assert_eq!((server.port(), field.problem()), (8080, None));
+/// ```
+#[track_caller]
+pub fn bind_text<S, P, T, Q, R>(source: &S, from: P, field: &T, text: Q, problem: R) -> Observation
+where
+    S: Reference + IsA<P::Root>,
+    P: WritablePath<Leaf: Clone + PartialEq + Display + FromStr<Err: Display>>,
+    T: Reference + IsA<Q::Root> + IsA<R::Root>,
+    Q: WritablePath<Leaf = String>,
+    R: WritablePath<Leaf = Option<String>>,
+{
+    // The field shows which key is at fault, so the validator's own words are enough.
+    let reason = |error: Error| match error.kind() {
+        ErrorKind::Invalid(reason) => reason.to_string(),
+        _ => error.to_string(),
+    };
+    two_way::connect(
+        (source, from),
+        (field, text),
+        move |value, field| {
+            _ = field.insist(value.to_string());
+            _ = field.object.set(problem, None);
+        },
+        move |field, text, source| {
+            let value = text.parse::<P::Leaf>().map_err(|error| error.to_string());
+            _ = field.set(problem, value.and_then(|value| source.propose(value).map_err(reason)).err());
+        },
+    )
 }

@@ -4,14 +4,16 @@
 //! another. So the echo of the binding's own write is no change, while a refusal, a correction and another thread's
 //! write all are.
 
-use super::node::{Ear, Step};
+use super::node::{self, Ear, Step};
+use crate::Error;
 use crate::key::same;
 use crate::model::{IsA, Reference};
+use crate::observe::{Observation, Site};
 use crate::path::WritablePath;
 use crate::weak::WeakRef;
 use std::mem;
 
-pub(super) struct End<H, P: WritablePath> {
+struct End<H, P: WritablePath> {
     object: WeakRef<H>,
     path: P,
     /// `None` until both ends have been reached.
@@ -21,7 +23,7 @@ pub(super) struct End<H, P: WritablePath> {
 }
 
 impl<H: Reference + IsA<P::Root>, P: WritablePath<Leaf: Clone + PartialEq>> End<H, P> {
-    pub(super) fn new(object: &H, path: P) -> Self {
+    fn new(object: &H, path: P) -> Self {
         Self { object: WeakRef::to(object), path, agreed: None, written: false }
     }
 
@@ -47,37 +49,48 @@ impl<H: Reference + IsA<P::Root>, P: WritablePath<Leaf: Clone + PartialEq>> End<
         }
         changed
     }
+}
 
-    /// Writes `value`, if there is one and it differs from the `present` one.
-    fn offer(&mut self, object: &H, present: &P::Leaf, value: Option<P::Leaf>) -> Step {
-        let Some(value) = value else { return Step::Done };
-        self.agreed = Some(value.clone());
-        if same(present, &value) {
-            return Step::Done;
-        }
-        self.written = true;
-        // The check finds a refusal as it finds a correction.
-        _ = self.path.write(IsA::as_base(object), value);
-        Step::Check
+/// The end that is to follow the other, and its present value.
+pub(super) struct Follower<'a, H, P: WritablePath> {
+    end: &'a mut End<H, P>,
+    pub(super) object: &'a H,
+    present: P::Leaf,
+}
+
+impl<H: Reference + IsA<P::Root>, P: WritablePath<Leaf: Clone + PartialEq>> Follower<'_, H, P> {
+    /// Writes `value` unless the end has it already. A refusal counts as a change, and so is copied back.
+    pub(super) fn insist(&mut self, value: P::Leaf) -> Result<(), Error> {
+        self.end.agreed = Some(value.clone());
+        self.end.written = !same(&self.present, &value);
+        if self.end.written { self.end.path.write(IsA::as_base(self.object), value) } else { Ok(()) }
+    }
+
+    /// As `insist`, but a refusal leaves both ends as they are.
+    pub(super) fn propose(&mut self, value: P::Leaf) -> Result<(), Error> {
+        let agreed = self.end.agreed.take();
+        self.insist(value).inspect_err(|_| self.end.agreed = agreed)
     }
 }
 
-/// The step of a two-way binding.
-pub(super) fn reconcile<S, P, T, Q>(
-    mut source: End<S, P>,
-    mut target: End<T, Q>,
-    mut forward: impl FnMut(P::Leaf) -> Option<Q::Leaf> + 'static,
-    mut backward: impl FnMut(Q::Leaf) -> Option<P::Leaf> + 'static,
-) -> impl FnMut(&mut [Ear; 2], bool) -> Option<Step> + 'static
+/// Calls `forward` with each new value of the source, and `backward` with the target and each new value of its own.
+#[track_caller]
+pub(super) fn connect<S, P, T, Q>(
+    (source, from): (&S, P),
+    (target, to): (&T, Q),
+    mut forward: impl FnMut(P::Leaf, &mut Follower<'_, T, Q>) + 'static,
+    mut backward: impl FnMut(&T, Q::Leaf, &mut Follower<'_, S, P>) + 'static,
+) -> Observation
 where
     S: Reference + IsA<P::Root>,
     P: WritablePath<Leaf: Clone + PartialEq>,
     T: Reference + IsA<Q::Root>,
     Q: WritablePath<Leaf: Clone + PartialEq>,
 {
-    move |[source_ear, target_ear], target_is_later| {
-        let ((source_object, ours), (target_object, theirs)) =
-            (source.read(source_ear)?, target.read(target_ear)?);
+    let (mut source, mut target) = (End::new(source, from), End::new(target, to));
+    node::connect(Site::new("<two-way binding>"), move |[source_ear, target_ear], target_is_later| {
+        let (source_object, ours) = source.read(source_ear)?;
+        let (target_object, theirs) = target.read(target_ear)?;
         let Some((ours, theirs)) = ours.zip(theirs) else {
             (source.agreed, target.agreed) = (None, None);
             return Some(Step::Done);
@@ -85,12 +98,12 @@ where
         let target_wins_a_tie = target_is_later && source.agreed.is_some();
         let source_changed = source.has_changed(&ours, source_ear.heard);
         let target_changed = target.has_changed(&theirs, target_ear.heard);
-        Some(if target_changed && (!source_changed || target_wins_a_tie) {
-            source.offer(&source_object, &ours, backward(theirs))
+        if target_changed && (!source_changed || target_wins_a_tie) {
+            let mut follower = Follower { end: &mut source, object: &source_object, present: ours };
+            backward(&target_object, theirs, &mut follower);
         } else if source_changed {
-            target.offer(&target_object, &theirs, forward(ours))
-        } else {
-            Step::Done
-        })
-    }
+            forward(ours, &mut Follower { end: &mut target, object: &target_object, present: theirs });
+        }
+        Some(if source.written || target.written { Step::Check } else { Step::Done })
+    })
 }

@@ -175,3 +175,33 @@ fn writers_of_one_end_are_never_overwritten_by_an_echo() {
     });
     assert_eq!((a.value(), b.value()), (6000, 6000));
 }
+
+#[test]
+fn a_text_field_keeps_what_was_typed_and_says_what_is_wrong_with_it() {
+    #[derive(Observable, Default)]
+    #[observable(local)]
+    struct Field {
+        text: String,
+        problem: Option<String>,
+    }
+
+    let (model, field) = (PercentRef::new(Percent { value: 5 }), FieldRef::new(Field::default()));
+    let (text, problem) = (key_path!(Field.text), key_path!(Field.problem));
+    let _binding = bind_text(&model, key_path!(Percent.value), &field, text, problem);
+    let state = || format!("{} {} {:?}", model.value(), field.text(), field.problem());
+    assert_eq!(state(), "5 5 None");
+    let states = ["x", "200", "5", "007", "101"].map(|typed| {
+        field.set_text(typed.into());
+        state()
+    });
+    let expected = [
+        r#"5 x Some("invalid digit found in string")"#,
+        r#"5 200 Some("over 100")"#,
+        "5 5 None",
+        "7 007 None",
+        r#"7 101 Some("over 100")"#,
+    ];
+    assert_eq!(states, expected);
+    model.set_value(9).unwrap();
+    assert_eq!(state(), "9 9 None");
+}
