@@ -204,7 +204,7 @@ mod tests {
             let (a, b) = pair(&mut rng);
             assert!(same(sum_of([a, b]).to_f64(), a + b), "{a:e} + {b:e}");
             let [a, b] =
-                [(); 2].map(|()| f32::from_bits(rng.u32(..) & 0x8fff_ffff | rng.u32(..2) * 0x7000_0000));
+                [(); 2].map(|()| f32::from_bits(rng.u32(..) & 0x8fff_ffff | (rng.u32(..2) * 0x7000_0000)));
             let sum = sum_of([a.into(), b.into()]).to_f32();
             assert!(same(sum.into(), (a + b).into()), "{a:e} + {b:e}");
         }

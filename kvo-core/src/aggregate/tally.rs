@@ -44,6 +44,7 @@ pub trait Number: Copy + 'static {
 
 macro_rules! numbers {
     ($($($number:ty),+: $variant:ident, $from_sum:expr;)*) => {$($(
+        #[diagnostic::do_not_recommend]
         impl Number for $number {
             #[inline]
             fn term(self) -> Term {
@@ -58,9 +59,13 @@ macro_rules! numbers {
     )+)*};
 }
 
+fn narrow<N>(wide: impl TryInto<N>) -> Option<N> {
+    wide.try_into().ok()
+}
+
 numbers! {
-    i8, i16, i32, i64, i128, isize: Signed, |sum: &ExactSum| sum.to_i128()?.try_into().ok();
-    u8, u16, u32, u64, u128, usize: Unsigned, |sum: &ExactSum| sum.to_u128()?.try_into().ok();
+    i8, i16, i32, i64, i128, isize: Signed, |sum: &ExactSum| narrow(sum.to_i128()?);
+    u8, u16, u32, u64, u128, usize: Unsigned, |sum: &ExactSum| narrow(sum.to_u128()?);
     f32: Float, |sum: &ExactSum| Some(sum.to_f32());
     f64: Float, |sum: &ExactSum| Some(sum.to_f64());
 }

@@ -6,8 +6,11 @@ use kvo_core::prelude::*;
 use std::cell::RefCell;
 use std::fmt::Debug;
 
-/// Observes `path`. The closure checks what was heard since its last call against `afresh`.
-fn checker<P>(team: &TeamRef, path: P, afresh: fn(&TeamRef) -> P::Value) -> Box<dyn Fn(&TeamRef, u64)>
+/// Checks what was heard since its last call. It takes the seed, for its messages.
+type Checker = Box<dyn Fn(&TeamRef, u64)>;
+
+/// Observes `path`, whose value should be what `afresh` gives.
+fn checker<P>(team: &TeamRef, path: P, afresh: fn(&TeamRef) -> P::Value) -> Checker
 where
     P: KeyPath<Root = TeamRef, Leaf: Clone, Value: Clone + PartialEq + Debug + Send>,
 {
@@ -31,7 +34,7 @@ fn ages(people: impl IntoIterator<Item = PersonRef>) -> impl Iterator<Item = i32
     people.into_iter().map(|person| person.age())
 }
 
-fn checkers(team: &TeamRef) -> Vec<Box<dyn Fn(&TeamRef, u64)>> {
+fn checkers(team: &TeamRef) -> Vec<Checker> {
     vec![
         checker(team, key_path!(Team.members.@count), |team| team.members().len()),
         checker(team, key_path!(Team.members.@sum.age), |team| ages(team.members()).sum()),
