@@ -53,7 +53,7 @@ pub enum ErrorKind {
         /// How many are allowed.
         limit: usize,
     },
-    /// A sum of integers does not fit an `i128`.
+    /// A sum of integers does not fit in 128 bits.
     Overflow,
     /// The observer to remove is not registered for this key path and context.
     NotObserving,

@@ -32,6 +32,7 @@ mod extensible;
 mod graph;
 mod handle;
 mod key;
+mod kvc;
 mod mailbox;
 mod model;
 mod notice;
@@ -71,6 +72,7 @@ pub use graph::{DeepChange, ObserveDeep};
 pub use handle::Handle;
 pub use key::hooks::Hook;
 pub use key::{Checked, Editor, Outcome, Unchecked};
+pub use kvc::{KeyDescription, KeyValueCoding, Observer, ObserverRef};
 pub use kvo_derive::Observable;
 pub use model::{IsA, Observable, Reference};
 pub use observe::{Observation, ObserverInfo};
@@ -90,6 +92,7 @@ pub mod prelude {
     pub use crate::{AssociationKey, Category, ClassBuilder, Extensible, category};
     pub use crate::{DeepChange, ObserveDeep, UndoManager, UndoState};
     pub use crate::{Items, ListEdit, MapEdit, SetEdit};
+    pub use crate::{KeyValueCoding, Observer};
     #[cfg(feature = "stream")]
     pub use crate::{Lagged, Streams, Transition};
     pub use crate::{Observable, Observation, Options, Value, ValueType, WeakRef};

@@ -1,6 +1,6 @@
 //! Recording which keys a closure reads, and staying subscribed to exactly those.
 
-use crate::notice::{Topic, Wants};
+use crate::notice::{Notice, Topic, Wants};
 use crate::observe::{Address, Subscription};
 use crate::raw::{AnyObject, Scoped, with_local};
 use crate::sync::thread_local;
@@ -22,6 +22,16 @@ pub(crate) fn note_read(object: &AnyObject, topic: Topic) {
         reads.borrow_mut().record(object, topic);
     }
     with_local(&CURRENT, |current| current.get(|reads| reads.map(|reads| record(object, topic, reads))));
+}
+
+/// Like [`note_read`], for a reader to whom only some changes matter. It depends on them while it keeps the link.
+pub(crate) fn link_where(
+    object: &AnyObject,
+    topic: Topic,
+    matters: impl Fn(&Notice<'_>) -> bool + Send + 'static,
+) -> Option<Subscription> {
+    let link = |reads: &Reads| reads.listener.link_where(object, topic, reads.wants, reads.tag, matters);
+    with_local(&CURRENT, |current| current.get(|reads| reads.map(|reads| link(&reads.borrow()))))
 }
 
 /// Whether what is read now becomes a dependency of something.

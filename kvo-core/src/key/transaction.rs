@@ -69,9 +69,6 @@ pub(crate) fn commit<D: Draft>(
             let (mut draft, _merged): (D, Vec<_>);
             let mut data = lock(object);
             draft = data.lend(prepare);
-            let differs = |draft: &mut D, data: &dyn Data, (key, storage): (&KeyInfo, &dyn Storage)| {
-                draft.slot(key).is_some_and(|slot| storage.differ(storage.slot(data), slot))
-            };
             let mut changed: Vec<_> =
                 data.lend(|data| stored(class).filter(|&key| differs(&mut draft, data, key)).collect());
             if hooked {
@@ -92,12 +89,7 @@ pub(crate) fn commit<D: Draft>(
                     }
                 });
             }
-            data.lend_mut(|data| {
-                exchange_if(&mut draft, data, |data| {
-                    changed.iter().try_for_each(|(_, storage)| storage.run_setter(data))?;
-                    validate(class, data)
-                })
-            })?;
+            data.lend_mut(|data| exchange_if(&mut draft, data, |data| accept(class, &changed, data)))?;
             data.lend(|data| changed.retain(|&key| differs(&mut draft, data, key)));
             _merged = changed
                 .iter()
@@ -106,6 +98,32 @@ pub(crate) fn commit<D: Draft>(
             Ok(())
         })
     })
+}
+
+/// Whether [`commit`] would accept the draft if the object had no hooks. Changes nothing.
+#[track_caller]
+pub(crate) fn rehearse<D: Draft>(object: &AnyObject, prepare: impl FnOnce(&dyn Data) -> D) -> Result<(), Error> {
+    let class = object.isa().nominal();
+    dispatch::flushing(|| {
+        // Declared before the lock, so dropped after it.
+        let mut draft;
+        let mut data = lock(object);
+        draft = data.lend(prepare);
+        data.lend_mut(|data| {
+            let changed: Vec<_> = stored(class).filter(|&key| differs(&mut draft, data, key)).collect();
+            exchange_if(&mut draft, data, |data| accept(class, &changed, data)).map(|()| draft.exchange(data))
+        })
+    })
+}
+
+fn differs(draft: &mut dyn Draft, data: &dyn Data, (key, storage): (&KeyInfo, &dyn Storage)) -> bool {
+    draft.slot(key).is_some_and(|slot| storage.differ(storage.slot(data), slot))
+}
+
+/// Runs the custom setters of the `changed` keys, and then every validator.
+fn accept(class: &Class, changed: &[(&KeyInfo, &dyn Storage)], data: &mut dyn Data) -> Result<(), Error> {
+    changed.iter().try_for_each(|(_, storage)| storage.run_setter(data))?;
+    validate(class, data)
 }
 
 /// Swaps the draft in, and out again if `accept` refuses or panics.

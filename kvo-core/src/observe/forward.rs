@@ -39,6 +39,34 @@ impl Address {
                 Role::Relays(self.id, tag),
             );
         }
+        Subscription::add(source, topic, wants, site, self.forwarder(source, wants, tag), Role::Links)
+    }
+
+    /// Like [`link`](Self::link), for only the notices that `matter`.
+    pub(crate) fn link_where(
+        &self,
+        source: &AnyObject,
+        topic: Topic,
+        wants: Wants,
+        tag: u32,
+        matter: impl Fn(&Notice<'_>) -> bool + Send + 'static,
+    ) -> Subscription {
+        struct Filter<F>(F, Box<dyn Listener>);
+
+        impl<F: Fn(&Notice<'_>) -> bool> Listener for Filter<F> {
+            fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+                if self.0(notice) {
+                    self.1.hear(cx, notice);
+                }
+            }
+        }
+
+        let filter = Box::new(Filter(matter, self.forwarder(source, wants, tag)));
+        Subscription::add(source, topic, wants, self.site.clone(), filter, Role::Links)
+    }
+
+    #[inline]
+    fn forwarder(&self, source: &AnyObject, wants: Wants, tag: u32) -> Box<dyn Listener> {
         let values = !wants.only_rereads();
         let local = self.host.owner().is_some();
         assert!(
@@ -47,11 +75,10 @@ impl Address {
         );
         let keep = self.anchored.then(|| self.host.upgrade()).flatten();
         let target = Target { host: self.host.clone(), _keep: keep, id: self.id, tag, values };
-        let forward: Box<dyn Listener> = match local && !source.is_local() {
+        match local && !source.is_local() {
             true => Box::new(Arc::new(Remote { target, inbox: Mutex::default() })),
             false => Box::new(target),
-        };
-        Subscription::add(source, topic, wants, site, forward, Role::Links)
+        }
     }
 }
 

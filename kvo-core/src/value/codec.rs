@@ -145,9 +145,7 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scalar {
     Bool,
-    Int,
-    F32,
-    F64,
+    Number,
     Text,
 }
 
@@ -174,6 +172,15 @@ impl dyn Type {
         match self.shape() {
             Shape::Optional { inner, .. } => inner().required(),
             _ => self,
+        }
+    }
+
+    /// Whether the objects in a value of this type are weak links.
+    pub(crate) fn is_weak(&self) -> bool {
+        match self.shape() {
+            Shape::Object { weak, .. } => *weak,
+            Shape::Optional { inner: item, .. } | Shape::Collection(Items { item, .. }) => item().is_weak(),
+            _ => false,
         }
     }
 

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 
 pub use self::codec::{Codec, ValueType};
 pub(crate) use self::codec::{Items, Layout, Scalar, Shape, Type};
+pub(crate) use self::compare::Alike;
 pub(crate) use self::describe::{mismatch, short_type_name};
 pub use self::opaque::Opaque;
 pub(crate) use self::peek::{Peek, Place};

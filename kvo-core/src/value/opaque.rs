@@ -34,6 +34,10 @@ impl Opaque {
         self.0.type_name()
     }
 
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// `None` if the type inside is not `T`.
     pub(super) fn get<T: 'static>(&self) -> Option<Result<&T, Error>> {
         let confined: &Confined<T> = (&*self.0 as &dyn Any).downcast_ref()?;
@@ -43,7 +47,7 @@ impl Opaque {
 
 impl PartialEq for Opaque {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.address() == other.address()
     }
 }
 

@@ -33,6 +33,10 @@ impl<'a> Peek<'a> {
         Self { value, ty }
     }
 
+    pub(crate) fn ty(self) -> &'static dyn Type {
+        self.ty
+    }
+
     pub(crate) fn as_any(self) -> &'a dyn Any {
         self.value
     }

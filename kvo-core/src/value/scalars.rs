@@ -47,7 +47,7 @@ macro_rules! integers {
                 text.trim().parse().map_err(|_| bad_integer::<Self>(text))
             }
 
-            scalar!(Int);
+            scalar!(Number);
         }
     )*};
 }
@@ -88,7 +88,7 @@ macro_rules! floats {
                 if overflowed { Err(lossy::<Self>(&text.into())) } else { Ok(float) }
             }
 
-            scalar!($kind);
+            scalar!(Number);
         }
     )*};
 }

@@ -1,0 +1,250 @@
+//! Showing the changes of a key of any type as changes of a [`Value`].
+//!
+//! The engine's presenter does the work, on [`Leaf`]s. This translates the notices on their way in, and the changes
+//! on their way out.
+
+use super::read::collection_of;
+use crate::change::{Change, Options};
+use crate::class::KeyInfo;
+use crate::edit::{ChangeKind, VisitItem};
+use crate::key::Setter;
+use crate::notice::{AnyEdit, Cut, Head, Notice, Payload, Replaced, SameFn, Wants};
+use crate::observe::{Cx, Listener, Site};
+use crate::path::{Request, Sure, Traits, present};
+use crate::raw::WeakObject;
+use crate::value::{Alike, Layout, Peek, Shape, Value};
+use parking_lot::Mutex;
+use std::any::Any;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The value at the end of a path, in a form that an observer can remember.
+#[derive(Clone)]
+pub(super) struct Leaf {
+    form: Form,
+    /// The last key on the path.
+    key: Option<&'static KeyInfo>,
+}
+
+#[derive(Clone)]
+enum Form {
+    Value(Value),
+    /// It came from weak links, so its objects are held as opaque [`WeakObject`]s.
+    Weak(Value),
+    Mirror(Mirror),
+}
+
+/// A copy of a stored collection, in its own type so that edits can be replayed on it.
+struct Mirror(Box<dyn Any>, &'static KeyInfo);
+
+impl Mirror {
+    fn of(collection: &dyn Any, key: &'static KeyInfo) -> Option<Self> {
+        Some(Self(key.access.as_ref()?.copy(collection)?, key))
+    }
+
+    fn peek(&self) -> Option<Peek<'_>> {
+        Some(Peek::new(&*self.0, self.1.ty?))
+    }
+}
+
+impl Clone for Mirror {
+    fn clone(&self) -> Self {
+        Self::of(&*self.0, self.1).expect("it was copied before")
+    }
+}
+
+impl Leaf {
+    pub(super) fn new(value: Value, key: Option<&'static KeyInfo>) -> Self {
+        let weaken = |value| match value {
+            Value::Object(object) if object.is_reachable() => Value::opaque(object.downgrade()),
+            other => other,
+        };
+        let is_weak = key.and_then(|key| key.ty).is_some_and(|ty| ty.is_weak());
+        Self { form: if is_weak { Form::Weak(map_leaves(value, &weaken)) } else { Form::Value(value) }, key }
+    }
+
+    pub(super) fn value(&self) -> Cow<'_, Value> {
+        let upgrade = |value: Value| value.as_opaque().map(WeakObject::upgrade).ok().map_or(value, Value::from);
+        match &self.form {
+            Form::Value(value) => Cow::Borrowed(value),
+            Form::Weak(value) => Cow::Owned(map_leaves(value.clone(), &upgrade)),
+            Form::Mirror(mirror) => Cow::Owned(mirror.peek().map_or(Value::Null, Peek::to_value)),
+        }
+    }
+
+    fn slice(&self, indexes: Range<usize>) -> Option<Value> {
+        let Form::Mirror(mirror) = &self.form else { return None };
+        indexes.map(|index| mirror.peek()?.get(&index.to_string()).map(Peek::to_value)).collect()
+    }
+
+    /// Compares by the last key's `distinct` function if it has one, and otherwise by value.
+    pub(super) fn same(&self, other: &Self) -> bool {
+        let (a, b) = (self.value(), other.value());
+        // A weak link that has died reads as null on both sides.
+        let died = matches!((&self.form, &other.form), (Form::Weak(old), Form::Weak(new)) if old.is_null() != new.is_null());
+        !died && other.key.and_then(|key| key.access.as_ref()?.same(&a, &b)).unwrap_or_else(|| Alike(&a) == Alike(&b))
+    }
+}
+
+fn map_leaves(value: Value, f: &dyn Fn(Value) -> Value) -> Value {
+    match value {
+        Value::List(items) => items.into_iter().map(|item| map_leaves(item, f)).collect(),
+        Value::Map(entries) => Value::Map(entries.into_iter().map(|(key, item)| (key, map_leaves(item, f))).collect()),
+        leaf => f(leaf),
+    }
+}
+
+/// The stored key that the path ends at now. The path's resolver sets it before any notice of that key arrives.
+pub(super) type EndKey = Arc<Mutex<Option<&'static KeyInfo>>>;
+
+/// What has to be known about a path before its first change.
+pub(super) struct Outlook {
+    pub(super) same: Option<SameFn<Leaf>>,
+    pub(super) may_be_collection: bool,
+    pub(super) is_derived: bool,
+}
+
+/// A request for `callback` to hear of the changes of `end`, and of the [`Leaf`]s that a resolver computes.
+pub(super) fn request(
+    outlook: Outlook,
+    end: EndKey,
+    options: Options,
+    local: bool,
+    site: Site,
+    mut callback: Box<dyn FnMut(&Change<'_, Value>)>,
+) -> Request<Leaf> {
+    let Outlook { same, may_be_collection: is_collection, is_derived } = outlook;
+    let traits = Traits { setter: Setter::COPYING, same, is_collection, is_derived };
+    let request = present::<Leaf, Sure, _>(traits, options, local, site, move |change| {
+        let [old, new] = match (change.payload as &dyn Any).downcast_ref::<LeafEdit>() {
+            Some(edit) => edit.items(change).map(|items| items.map(Cow::Owned)),
+            None => [change.old, change.new].map(|leaf| leaf.map(Leaf::value)),
+        };
+        let Change { moment, payload, cx, .. } = *change;
+        callback(&Change { old: old.as_deref(), new: new.as_deref(), moment, payload, cx });
+    });
+    let translator = Translator { presenter: request.listener, wants: request.wants, end };
+    Request { listener: Box::new(translator), ..request }
+}
+
+struct Translator {
+    presenter: Box<dyn Listener>,
+    wants: Wants,
+    end: EndKey,
+}
+
+impl Translator {
+    /// The key that a payload is about, unless it has no values or has [`Leaf`]s already.
+    fn key_of(&self, payload: &dyn Payload) -> Option<&'static KeyInfo> {
+        let key = *self.end.lock();
+        key.filter(|key| key.ty.is_some() && !(payload as &dyn Any).is::<Replaced<Leaf>>())
+    }
+
+    fn translate(&self, payload: &dyn Payload, key: &'static KeyInfo) -> Replaced<Leaf> {
+        let leaf = |value: Option<&dyn Any>, side| {
+            let (value, ty) = (value.filter(|_| self.wants.has(side))?, key.ty?);
+            let mirror = matches!(ty.shape(), Shape::Collection(_)).then(|| Mirror::of(value, key)).flatten();
+            Some(mirror.map_or_else(
+                || Leaf::new(ty.to_value(value), Some(key)),
+                |mirror| Leaf { form: Form::Mirror(mirror), key: Some(key) },
+            ))
+        };
+        let [old, new] = payload.values();
+        Replaced { old: leaf(old, Wants::OLD), new: leaf(new, Wants::NEW), copy: Some(Leaf::clone), same: None }
+    }
+}
+
+/// What a [`Cut`] is shown as.
+fn null() -> Replaced<Leaf> {
+    Replaced { old: None, new: Some(Leaf::new(Value::Null, None)), copy: None, same: None }
+}
+
+impl Listener for Translator {
+    fn start(&mut self, value: Box<dyn Payload>) {
+        let value = if (&*value as &dyn Any).is::<Cut>() { Box::new(null()) } else { value };
+        let translated = self.key_of(&*value).map(|key| Box::new(self.translate(&*value, key)) as _);
+        self.presenter.start(translated.unwrap_or(value));
+    }
+
+    fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
+        if notice.get::<Cut>().is_some() {
+            return self.presenter.hear(cx, &Notice::new(notice.head, &null()));
+        }
+        let Some(key) = self.key_of(notice.payload) else { return self.presenter.hear(cx, notice) };
+        // Merging a batch's edits would take a copy of the whole collection, so each is shown by itself.
+        let merges = !key.ty.is_some_and(|ty| matches!(ty.shape(), Shape::Collection(_)));
+        let head = Head { more: notice.head.more && merges, ..notice.head };
+        match notice.payload.edit() {
+            Some(_) => self.presenter.hear(cx, &Notice::new(head, &LeafEdit(notice.payload.share(), key))),
+            None => self.presenter.hear(cx, &Notice::new(head, &self.translate(notice.payload, key))),
+        }
+    }
+
+    fn settle(&mut self, cx: &Cx<'_>) {
+        self.presenter.settle(cx);
+    }
+}
+
+/// An edit of a stored collection, which applies to the [`Leaf`] that mirrors it.
+struct LeafEdit(Box<dyn Payload>, &'static KeyInfo);
+
+impl LeafEdit {
+    fn inner(&self) -> &dyn AnyEdit {
+        self.0.edit().expect("made only of edits")
+    }
+
+    /// The removed and the inserted items, for the sides that `change` has.
+    fn items(&self, change: &Change<'_, Leaf>) -> [Option<Value>; 2] {
+        let mut sides = [None, None];
+        let Some((layout, item)) = self.1.ty.and_then(|ty| collection_of(&Value::Null, ty)) else { return sides };
+        let (leaves, mut is_move) = ([change.old, change.new], true);
+        self.for_each_item(&mut |inserted, key, value| {
+            is_move = false;
+            let side = usize::from(inserted);
+            match (leaves[side].map(|_| item.to_value(value)), layout, key) {
+                (None, ..) => {}
+                (Some(value), Layout::Map { key: ty }, Some(key)) => {
+                    sides[side] = Some(Value::Map(BTreeMap::from([(ty().to_value(key).into_key(), value)])));
+                }
+                (Some(value), ..) => {
+                    if let Value::List(items) = sides[side].get_or_insert(Value::List(Vec::new())) {
+                        items.push(value);
+                    }
+                }
+            }
+        });
+        if is_move { leaves.map(|leaf| leaf?.slice(self.indexes()?)) } else { sides }
+    }
+}
+
+impl Payload for LeafEdit {
+    fn share(&self) -> Box<dyn Payload> {
+        Box::new(Self(self.0.share(), self.1))
+    }
+
+    fn edit(&self) -> Option<&dyn AnyEdit> {
+        Some(self)
+    }
+}
+
+impl AnyEdit for LeafEdit {
+    fn kind(&self) -> ChangeKind {
+        self.inner().kind()
+    }
+
+    fn indexes(&self) -> Option<Range<usize>> {
+        self.inner().indexes()
+    }
+
+    fn for_each_item(&self, visit: VisitItem<'_>) {
+        self.inner().for_each_item(visit);
+    }
+
+    fn apply_to(&self, leaf: &mut dyn Any) {
+        if let Some(Leaf { form: Form::Mirror(mirror), .. }) = leaf.downcast_mut() {
+            self.inner().apply_to(&mut *mirror.0);
+        }
+    }
+}
