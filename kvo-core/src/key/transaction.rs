@@ -102,7 +102,10 @@ pub(crate) fn commit<D: Draft>(
 
 /// Whether [`commit`] would accept the draft if the object had no hooks. Changes nothing.
 #[track_caller]
-pub(crate) fn rehearse<D: Draft>(object: &AnyObject, prepare: impl FnOnce(&dyn Data) -> D) -> Result<(), Error> {
+pub(crate) fn rehearse<D: Draft>(
+    object: &AnyObject,
+    prepare: impl FnOnce(&dyn Data) -> D,
+) -> Result<(), Error> {
     let class = object.isa().nominal();
     dispatch::flushing(|| {
         // Declared before the lock, so dropped after it.

@@ -91,7 +91,10 @@ impl Unit<'_> {
         match self {
             Self::Setter(write, old) => {
                 *old = write.get().ok();
-                write.whole(|| write.get()).and_then(|value| write.set(&value)).map_err(|error| write.blame(error))
+                write
+                    .whole(|| write.get())
+                    .and_then(|value| write.set(&value))
+                    .map_err(|error| write.blame(error))
             }
             Self::Fields(object, writes, fields) => {
                 let mut drafted = Ok(());
@@ -116,8 +119,14 @@ struct Fields(BTreeMap<u32, (&'static dyn Storage, Box<dyn Any>)>);
 
 impl Fields {
     /// Fills in what `writes` make of `data`, or nothing if one of them fails.
-    fn draft(&mut self, writes: &[&Write<'_>], data: &dyn Data, outcome: &mut Result<(), Error>) -> &mut Self {
-        *outcome = writes.iter().try_for_each(|write| self.add(write, data).map_err(|error| write.blame(error)));
+    fn draft(
+        &mut self,
+        writes: &[&Write<'_>],
+        data: &dyn Data,
+        outcome: &mut Result<(), Error>,
+    ) -> &mut Self {
+        *outcome =
+            writes.iter().try_for_each(|write| self.add(write, data).map_err(|error| write.blame(error)));
         if outcome.is_err() {
             self.0.clear();
         }
@@ -125,7 +134,8 @@ impl Fields {
     }
 
     fn add(&mut self, write: &Write<'_>, data: &dyn Data) -> Result<(), Error> {
-        let (key, storage) = write.key.and_then(|key| Some((key, key.storage()?))).expect("a write to a field");
+        let (key, storage) =
+            write.key.and_then(|key| Some((key, key.storage()?))).expect("a write to a field");
         let (ty, _) = open(key)?;
         let current = self.0.get(&key.index).map_or(storage.slot(data), |(_, drafted)| &**drafted);
         let value = ty.convert(&*write.whole(|| Ok(ty.to_value(current)))?)?;

@@ -95,7 +95,8 @@ impl Reader for Operand {
 
     fn read(&self, member: &Value) -> Option<Value> {
         let (mut walk, start) = (Walk::default(), Typed { value: member.clone(), ty: self.item });
-        let found = walk.descend(Class::root(), start, Path::trusted(&self.path)).and_then(|at| walk.finish(at));
+        let found =
+            walk.descend(Class::root(), start, Path::trusted(&self.path)).and_then(|at| walk.finish(at));
         // No tally accepts a list, so the result is null for as long as this member cannot be read.
         Some(found.map_or(Value::List(Vec::new()), |found| found.value)).filter(|value| !value.is_null())
     }

@@ -18,7 +18,8 @@ struct Handlers<F: ?Sized>(RwLock<Vec<(&'static Class, Arc<F>)>>);
 impl<F: ?Sized> Handlers<F> {
     fn replace(&self, class: &'static Class, handler: Arc<F>) {
         let mut handlers = self.0.write();
-        let replaced = handlers.iter().position(|(owner, _)| *owner == class).map(|at| handlers.swap_remove(at));
+        let replaced =
+            handlers.iter().position(|(owner, _)| *owner == class).map(|at| handlers.swap_remove(at));
         handlers.push((class, handler));
         drop((handlers, replaced));
     }

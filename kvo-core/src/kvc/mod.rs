@@ -246,7 +246,12 @@ pub trait KeyValueCoding: sealed::Object {
     ///
     /// As for [`add_observer_for_key_path`](Self::add_observer_for_key_path).
     #[track_caller]
-    fn add_local_observer_for_key_path<F>(&self, path: &str, options: Options, f: F) -> Result<Observation, Error>
+    fn add_local_observer_for_key_path<F>(
+        &self,
+        path: &str,
+        options: Options,
+        f: F,
+    ) -> Result<Observation, Error>
     where
         F: FnMut(&Self, &Change<'_, Value>) + 'static,
     {
@@ -277,7 +282,12 @@ pub trait KeyValueCoding: sealed::Object {
     /// # Errors
     ///
     /// [`NotObserving`](crate::ErrorKind::NotObserving) if there is none.
-    fn remove_observer(&self, observer: &impl ObserverRef, path: &str, context: Option<usize>) -> Result<(), Error> {
+    fn remove_observer(
+        &self,
+        observer: &impl ObserverRef,
+        path: &str,
+        context: Option<usize>,
+    ) -> Result<(), Error> {
         observer::remove(Self::erased(self), observer, path, context)
     }
 }

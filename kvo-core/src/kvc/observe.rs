@@ -36,14 +36,16 @@ pub(super) fn observe(
         _ => None,
     };
     // A key that cannot be copied is not read, and only its setter compares.
-    let is_distinct = survey.key.map_or(survey.is_quiet, |key| key.ty.is_some() && (key.distinct || survey.is_quiet));
+    let is_distinct =
+        survey.key.map_or(survey.is_quiet, |key| key.ty.is_some() && (key.distinct || survey.is_quiet));
     let outlook = Outlook {
         same: is_distinct.then_some(Leaf::same),
         may_be_collection: survey.key.and_then(|key| key.ty).is_none_or(|ty| may_end_in_collection(ty, &end)),
         is_derived: own_key.is_none(),
     };
     let mut end_key = EndKey::new(own_key.and(survey.key).into());
-    let mut request = present::request(outlook, end_key.clone(), options, local, Site::by_string(text), callback);
+    let mut request =
+        present::request(outlook, end_key.clone(), options, local, Site::by_string(text), callback);
     if let Some(index) = own_key {
         let Request { listener, wants, site, starts, .. } = request;
         return Ok(match starts {
@@ -52,7 +54,8 @@ pub(super) fn observe(
         });
     }
     if let Some(fold) = Fold::of(path) {
-        let (to_collection, mut walk) = (Route { text: fold.collection.as_str().into(), ..route }, Walk::default());
+        let (to_collection, mut walk) =
+            (Route { text: fold.collection.as_str().into(), ..route }, Walk::default());
         if let Some(item) = untracked(|| to_collection.walk(&mut walk, root).ok().and(fold.item(walk.key?))) {
             (route, end_key) = (to_collection, EndKey::default());
             request = fold.feed(request, end_key.clone(), item);
@@ -116,10 +119,14 @@ impl Route {
 
     /// Whether the key's own notices tell the observer all that it needs. Otherwise the key is read again.
     fn hears(&self, object: &AnyObject, key: &KeyInfo) -> bool {
-        let Some(storage) = key.storage().filter(|_| self.is_local || !object.is_local()) else { return false };
+        let Some(storage) = key.storage().filter(|_| self.is_local || !object.is_local()) else {
+            return false;
+        };
         match key.ty {
             // A weak link also changes when its object is dropped.
-            Some(ty) => storage.thunk().copies && (!ty.is_weak() || matches!(ty.shape(), Shape::Collection(_))),
+            Some(ty) => {
+                storage.thunk().copies && (!ty.is_weak() || matches!(ty.shape(), Shape::Collection(_)))
+            }
             None => !self.values,
         }
     }
@@ -129,11 +136,15 @@ impl Route {
 fn affects(notice: &Notice<'_>, key: &'static KeyInfo, element: &Segment) -> bool {
     let Some(edit) = notice.payload.edit() else { return true };
     match (element, edit.indexes(), key.ty.and_then(|ty| collection_of(&Value::Null, ty))) {
-        (Segment::Index(index), Some(range), _) if edit.kind() == ChangeKind::Replacement => range.contains(index),
+        (Segment::Index(index), Some(range), _) if edit.kind() == ChangeKind::Replacement => {
+            range.contains(index)
+        }
         (Segment::Index(index), Some(range), _) => range.start <= *index,
         (Segment::Entry(name), _, Some((Layout::Map { key: ty }, _))) => {
             let mut named = false;
-            edit.for_each_item(&mut |_, key, _| named |= key.is_some_and(|key| ty().to_value(key).into_key() == *name));
+            edit.for_each_item(&mut |_, key, _| {
+                named |= key.is_some_and(|key| ty().to_value(key).into_key() == *name)
+            });
             named
         }
         _ => true,

@@ -185,7 +185,8 @@ pub(super) fn add<P: ObserverRef + 'static>(
     context: usize,
 ) -> Result<(), Error> {
     let path: Arc<str> = Path::parse(path)?.as_str().into();
-    let (token, place) = observer.object().map(|own| Subscription::token(own, Site::by_string(&path))).unzip();
+    let (token, place) =
+        observer.object().map(|own| Subscription::token(own, Site::by_string(&path))).unzip();
     let (weak, text, token) = (observer.weak(), path.clone(), Arc::new(token));
     let (listener, probe) = (Arc::downgrade(&token), Confined::new(weak.clone()));
     let callback = Box::new(move |change: &Change<'_, Value>| {

@@ -9,16 +9,23 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 /// Combines the elements' operands, which have the type `ty`.
-pub(super) fn apply(operator: Operator, mut values: Vec<Value>, ty: &'static dyn Type) -> Result<Value, Error> {
+pub(super) fn apply(
+    operator: Operator,
+    mut values: Vec<Value>,
+    ty: &'static dyn Type,
+) -> Result<Value, Error> {
     if operator != Operator::Each {
         values.retain(|value| !value.is_null());
     }
     let numbers = |values| check(values, ty, "numbers", |sort| sort == Sort::Number);
-    let ordered = |values| check(values, ty, "all numbers, all strings or all bools", |sort| sort != Sort::Other);
+    let ordered =
+        |values| check(values, ty, "all numbers, all strings or all bools", |sort| sort != Sort::Other);
     Ok(match operator {
         Operator::Count => values.len().into(),
         Operator::Each | Operator::Union { of_lists: false, distinct: false } => Value::List(values),
-        Operator::Sum => Some(Sum::of(numbers(values)?)).filter(|sum| !sum.is_null()).ok_or(ErrorKind::Overflow)?,
+        Operator::Sum => {
+            Some(Sum::of(numbers(values)?)).filter(|sum| !sum.is_null()).ok_or(ErrorKind::Overflow)?
+        }
         Operator::Avg => Average::of(numbers(values)?),
         Operator::Min => Least::of(ordered(values)?),
         Operator::Max => Greatest::of(ordered(values)?),

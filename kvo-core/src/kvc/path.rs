@@ -20,7 +20,9 @@ impl<'a> Path<'a> {
         }
         for (position, segment) in text.as_bytes().split(|&byte| byte == b'.').enumerate() {
             if position == MAX_SEGMENTS {
-                return Err(ErrorKind::TooLarge { what: "segments in a key path", limit: MAX_SEGMENTS }.into());
+                return Err(
+                    ErrorKind::TooLarge { what: "segments in a key path", limit: MAX_SEGMENTS }.into()
+                );
             }
             if segment.is_empty() {
                 return Err(ErrorKind::BadPath("it has an empty segment").into());
@@ -121,6 +123,8 @@ impl Operator {
 
     fn named(segment: &str) -> Result<Self, Error> {
         let found = Self::ALL.into_iter().find(|(name, _)| *name == segment);
-        found.map(|(_, operator)| operator).ok_or_else(|| unknown_key(segment, Self::ALL.map(|(name, _)| name)))
+        found
+            .map(|(_, operator)| operator)
+            .ok_or_else(|| unknown_key(segment, Self::ALL.map(|(name, _)| name)))
     }
 }

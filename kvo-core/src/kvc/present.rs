@@ -6,7 +6,7 @@
 use super::read::collection_of;
 use crate::change::{Change, Options};
 use crate::class::KeyInfo;
-use crate::edit::{ChangeKind, VisitItem};
+use crate::edit::{ChangeKind, Span, VisitItem};
 use crate::key::Setter;
 use crate::notice::{AnyEdit, Cut, Head, Notice, Payload, Replaced, SameFn, Wants};
 use crate::observe::{Cx, Listener, Site};
@@ -66,7 +66,8 @@ impl Leaf {
     }
 
     pub(super) fn value(&self) -> Cow<'_, Value> {
-        let upgrade = |value: Value| value.as_opaque().map(WeakObject::upgrade).ok().map_or(value, Value::from);
+        let upgrade =
+            |value: Value| value.as_opaque().map(WeakObject::upgrade).ok().map_or(value, Value::from);
         match &self.form {
             Form::Value(value) => Cow::Borrowed(value),
             Form::Weak(value) => Cow::Owned(map_leaves(value.clone(), &upgrade)),
@@ -83,15 +84,29 @@ impl Leaf {
     pub(super) fn same(&self, other: &Self) -> bool {
         let (a, b) = (self.value(), other.value());
         // A weak link that has died reads as null on both sides.
-        let died = matches!((&self.form, &other.form), (Form::Weak(old), Form::Weak(new)) if old.is_null() != new.is_null());
-        !died && other.key.and_then(|key| key.access.as_ref()?.same(&a, &b)).unwrap_or_else(|| Alike(&a) == Alike(&b))
+        let died = matches!(&self.form, Form::Weak(held) if nulls(held) != nulls(&a));
+        !died
+            && other
+                .key
+                .and_then(|key| key.access.as_ref()?.same(&a, &b))
+                .unwrap_or_else(|| Alike(&a) == Alike(&b))
+    }
+}
+
+fn nulls(value: &Value) -> usize {
+    match value {
+        Value::List(items) => items.iter().map(nulls).sum(),
+        Value::Map(entries) => entries.values().map(nulls).sum(),
+        leaf => leaf.is_null().into(),
     }
 }
 
 fn map_leaves(value: Value, f: &dyn Fn(Value) -> Value) -> Value {
     match value {
         Value::List(items) => items.into_iter().map(|item| map_leaves(item, f)).collect(),
-        Value::Map(entries) => Value::Map(entries.into_iter().map(|(key, item)| (key, map_leaves(item, f))).collect()),
+        Value::Map(entries) => {
+            Value::Map(entries.into_iter().map(|(key, item)| (key, map_leaves(item, f))).collect())
+        }
         leaf => f(leaf),
     }
 }
@@ -152,7 +167,12 @@ impl Translator {
             ))
         };
         let [old, new] = payload.values();
-        Replaced { old: leaf(old, Wants::OLD), new: leaf(new, Wants::NEW), copy: Some(Leaf::clone), same: None }
+        Replaced {
+            old: leaf(old, Wants::OLD),
+            new: leaf(new, Wants::NEW),
+            copy: Some(Leaf::clone),
+            same: None,
+        }
     }
 }
 
@@ -198,10 +218,14 @@ impl LeafEdit {
     /// The removed and the inserted items, for the sides that `change` has.
     fn items(&self, change: &Change<'_, Leaf>) -> [Option<Value>; 2] {
         let mut sides = [None, None];
-        let Some((layout, item)) = self.1.ty.and_then(|ty| collection_of(&Value::Null, ty)) else { return sides };
-        let (leaves, mut is_move) = ([change.old, change.new], true);
+        let Some((layout, item)) = self.1.ty.and_then(|ty| collection_of(&Value::Null, ty)) else {
+            return sides;
+        };
+        let leaves = [change.old, change.new];
+        if let Some(Span::Move { .. }) = self.span() {
+            return leaves.map(|leaf| leaf?.slice(self.indexes()?));
+        }
         self.for_each_item(&mut |inserted, key, value| {
-            is_move = false;
             let side = usize::from(inserted);
             match (leaves[side].map(|_| item.to_value(value)), layout, key) {
                 (None, ..) => {}
@@ -215,7 +239,7 @@ impl LeafEdit {
                 }
             }
         });
-        if is_move { leaves.map(|leaf| leaf?.slice(self.indexes()?)) } else { sides }
+        sides
     }
 }
 
@@ -240,6 +264,14 @@ impl AnyEdit for LeafEdit {
 
     fn for_each_item(&self, visit: VisitItem<'_>) {
         self.inner().for_each_item(visit);
+    }
+
+    fn span(&self) -> Option<Span> {
+        self.inner().span()
+    }
+
+    fn fits(&self, leaf: &dyn Any) -> bool {
+        matches!(leaf.downcast_ref(), Some(Leaf { form: Form::Mirror(mirror), .. }) if self.inner().fits(&*mirror.0))
     }
 
     fn apply_to(&self, leaf: &mut dyn Any) {

@@ -88,7 +88,11 @@ impl Walk<'_> {
     }
 
     /// Copies out the first key's value, or as small a part of it as the path allows.
-    pub(super) fn fetch<'p>(&mut self, object: &AnyObject, path: Path<'p>) -> Result<(Typed, Path<'p>), Error> {
+    pub(super) fn fetch<'p>(
+        &mut self,
+        object: &AnyObject,
+        path: Path<'p>,
+    ) -> Result<(Typed, Path<'p>), Error> {
         let (class, (name, mut rest)) = (object.class(), path.split());
         let found = match self.pass(find(object, name)?) {
             Some(key) => self.fetch_key(object, key, &mut rest),
@@ -104,13 +108,20 @@ impl Walk<'_> {
         key
     }
 
-    fn fetch_key(&mut self, object: &AnyObject, key: &'static KeyInfo, rest: &mut Path<'_>) -> Result<Typed, Error> {
+    fn fetch_key(
+        &mut self,
+        object: &AnyObject,
+        key: &'static KeyInfo,
+        rest: &mut Path<'_>,
+    ) -> Result<Typed, Error> {
         let (ty, access) = open(key)?;
         let (Some((layout, _)), false) = (collection_of(&Value::Null, ty), rest.is_empty()) else {
             return Ok(Typed { value: access.get(object)?, ty });
         };
         let watched = self.watch.as_mut().zip(key.storage()).and_then(|(watch, storage)| {
-            let element @ (Segment::Index(_) | Segment::Entry(_)) = Segment::of(rest.split().0, layout).ok()? else {
+            let element @ (Segment::Index(_) | Segment::Entry(_)) =
+                Segment::of(rest.split().0, layout).ok()?
+            else {
                 return None;
             };
             watch(object, key, element);
@@ -150,7 +161,12 @@ impl Walk<'_> {
     }
 
     /// Goes on from a value of a key of `class`, to the next object or the end.
-    pub(super) fn descend<'p>(&mut self, class: &Class, at: Typed, path: Path<'p>) -> Result<Step<'p>, Error> {
+    pub(super) fn descend<'p>(
+        &mut self,
+        class: &Class,
+        at: Typed,
+        path: Path<'p>,
+    ) -> Result<Step<'p>, Error> {
         if path.is_empty() {
             return Ok(Step::Done(at));
         }
@@ -254,7 +270,9 @@ impl Walk<'_> {
     fn gather(&mut self, value: &Value) -> Result<(), Error> {
         self.gathered += if self.is_mapping { weight(value) } else { 0 };
         if self.gathered > MAX_GATHERED {
-            return Err(ErrorKind::TooLarge { what: "values gathered by a key path", limit: MAX_GATHERED }.into());
+            return Err(
+                ErrorKind::TooLarge { what: "values gathered by a key path", limit: MAX_GATHERED }.into()
+            );
         }
         Ok(())
     }

@@ -94,7 +94,10 @@ impl Write<'_> {
     }
 
     /// The key's whole new value. Only the write of a part needs the `current` one.
-    pub(super) fn whole(&self, current: impl FnOnce() -> Result<Value, Error>) -> Result<Cow<'_, Value>, Error> {
+    pub(super) fn whole(
+        &self,
+        current: impl FnOnce() -> Result<Value, Error>,
+    ) -> Result<Cow<'_, Value>, Error> {
         if self.part.is_empty() {
             return self.input.value(self.ty()?);
         }
@@ -190,7 +193,9 @@ impl<'a> Put<'a> {
             _ => return Err(ErrorKind::ReadOnly.into()),
         };
         match all {
-            Value::List(items) if !items.is_empty() => items.iter_mut().try_for_each(|v| self.put(v, item, each)),
+            Value::List(items) if !items.is_empty() => {
+                items.iter_mut().try_for_each(|v| self.put(v, item, each))
+            }
             Value::Map(entries) if !entries.is_empty() => {
                 entries.values_mut().try_for_each(|v| self.put(v, item, each))
             }

@@ -62,7 +62,8 @@ impl Address {
         }
 
         let filter = Box::new(Filter(matter, self.forwarder(source, wants, tag)));
-        Subscription::add(source, topic, wants, self.site.clone(), filter, Role::Links)
+        // Unlike the listener, the filter looks at the notice.
+        Subscription::add(source, topic, wants | Wants::OLD, self.site.clone(), filter, Role::Links)
     }
 
     #[inline]

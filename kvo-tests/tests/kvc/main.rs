@@ -1,0 +1,14 @@
+//! Key-value coding: reading, writing and observing by string.
+
+mod aggregates;
+mod bulk;
+mod conversions;
+mod elements;
+mod field_types;
+mod keys;
+mod model;
+mod observer_objects;
+mod observing;
+mod operators;
+mod random;
+mod threads;
