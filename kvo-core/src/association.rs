@@ -2,7 +2,7 @@
 //!
 //! Each lives in a small object of its own, so reading it is tracked and writing it notifies, as for any key.
 
-use crate::class::KeyInfo;
+use crate::class::{Class, KeyInfo};
 use crate::raw::AnyObject;
 use crate::{Error, ErrorKind, Observable, Value, ValueType, tracking};
 use std::any::type_name;
@@ -127,7 +127,13 @@ impl<V: ValueType + Clone + Send + Sync> AssociationKey<V> {
             Ok(())
         };
         let get = |object: &AnyObject| Ok(self.with(object, V::clone));
-        KeyInfo::dynamic(name, Option::<V>::codec(), Box::new(get), Some(Box::new(set)))
+        let key = KeyInfo::dynamic(name, Option::<V>::codec(), Box::new(get), Some(Box::new(set)));
+        // A weak link also changes when its object is dropped, so its observers have to read it again.
+        if key.ty.is_some_and(|ty| ty.is_weak()) {
+            return key;
+        }
+        let home = |object: &AnyObject| (self.place(object).into(), Class::of::<Association>().key_at(0));
+        KeyInfo { home: Some(Box::new(home)), ..key }
     }
 }
 

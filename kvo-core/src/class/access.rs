@@ -40,6 +40,7 @@ pub(crate) trait Access: Send + Sync {
 
 pub(crate) type Getter<V> = Box<dyn Fn(&AnyObject) -> Result<V, Error> + Send + Sync>;
 pub(crate) type Putter<V> = Box<dyn Fn(&AnyObject, V) -> Result<(), Error> + Send + Sync>;
+pub(crate) type Home = Box<dyn Fn(&AnyObject) -> (AnyObject, &'static KeyInfo) + Send + Sync>;
 
 /// A key with no field: a computed or a dynamic one.
 pub(crate) struct Closures<V: 'static> {
@@ -97,6 +98,7 @@ impl KeyInfo {
             distinct: false,
             layout: None,
             storage: None,
+            home: None,
             copying: Default::default(),
             access: Some(Box::new(Closures { codec, get, set, same: None })),
             tripwire: Some(Tripwire(Mutex::new(AnyObject::anchor(false)))),

@@ -59,9 +59,9 @@ impl Class {
         Class::all().into_iter().filter(|class| class.superclass == Some(self)).collect()
     }
 
-    /// The library's own structs must not take names from the program's.
+    /// The classes of the library's own objects stay out of sight, and take no names from the program's.
     fn is_listed(&self) -> bool {
-        !self.module.starts_with("kvo_core::")
+        !(self.module.starts_with("kvo_core::") || self.module == "kvo_core" && self.is_notifying)
     }
 
     /// Enters the class, whoever else has its name.

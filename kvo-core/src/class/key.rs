@@ -1,7 +1,7 @@
 //! A class's keys, with their types erased.
 
 use super::Thunk;
-use super::access::{Access, Tripwire};
+use super::access::{Access, Home, Tripwire};
 use super::setters::Erased;
 use crate::Error;
 use crate::model::Data;
@@ -31,6 +31,8 @@ pub struct KeyInfo {
     pub(crate) access: Option<Box<dyn Access>>,
     /// Only a dynamic key has one.
     pub(crate) tripwire: Option<Tripwire>,
+    /// For a dynamic key whose changes are those of a stored key of another object.
+    pub(crate) home: Option<Home>,
     /// A notifying thunk that copies values, once any class has been given one.
     pub(crate) copying: OnceLock<Erased>,
 }

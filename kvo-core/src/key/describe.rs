@@ -74,6 +74,7 @@ fn key_info<K: Key>(key: &K, ops: Ops<K::Value>, has_setter: bool) -> KeyInfo {
         distinct: key.meta().same.is_some(),
         access: None,
         tripwire: None,
+        home: None,
         copying: Default::default(),
     }
 }

@@ -32,7 +32,9 @@ pub(super) fn observe(
     let end = untracked(|| route.walk(&mut survey, root))?;
 
     let own_key = match end {
-        End::Key(_, index) if path.split().1.is_empty() && route.is_local == root.is_local() => Some(index),
+        End::Key(ref owner, index) if owner == root && path.split().1.is_empty() => {
+            (route.is_local == root.is_local()).then_some(index)
+        }
         _ => None,
     };
     // A key that cannot be copied is not read, and only its setter compares.
@@ -105,9 +107,13 @@ impl Route {
         let (mut path, mut reached) = (Path::trusted(&self.text), None);
         loop {
             let (object, (name, rest)) = (reached.as_ref().unwrap_or(root), path.split());
-            if let Some(key) = find(object, name)?.filter(|key| rest.is_empty() && self.hears(object, key)) {
-                walk.pass(Some(key));
-                return Ok(End::Key(object.clone(), key.index));
+            if let Some(key) = find(object, name)?.filter(|_| rest.is_empty()) {
+                let (object, key) =
+                    key.home.as_ref().map_or_else(|| (object.clone(), key), |home| home(object));
+                if self.hears(&object, key) {
+                    walk.pass(Some(key));
+                    return Ok(End::Key(object, key.index));
+                }
             }
             match walk.step(object, path)? {
                 Step::At(object, rest) => (reached, path) = (Some(object), rest),
