@@ -75,6 +75,7 @@ impl<P: PlainPath, O: Operator<P::Leaf>> Aggregate<P, O> {
 
 impl<P, O> Sealed for Aggregate<P, O> {}
 
+#[diagnostic::do_not_recommend]
 impl<P: PlainPath<Reach: Reach<O::Output>>, O: Operator<P::Leaf>> KeyPath for Aggregate<P, O> {
     type Root = P::Root;
     type Leaf = O::Output;

@@ -151,3 +151,17 @@ fn losing_the_greatest_takes_a_logarithmic_number_of_comparisons() {
     store.list_mut().pop();
     assert!((1..100).contains(&COMPARISONS.take()));
 }
+
+#[test]
+fn an_observed_push_or_pop_allocates_nothing() {
+    let store = store(10);
+    let _edits = store.observe_edits(key_path!(Store.list), |_, _| ());
+    let _whole = store.observe(key_path!(Store.list), |_, _| ());
+    let work = || {
+        store.list_mut().push(Counted(1));
+        store.list_mut().pop();
+    };
+    // The list and its mirror grow once.
+    work();
+    assert_eq!(allocation_counter::measure(work).count_total, 0);
+}
