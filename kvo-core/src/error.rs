@@ -77,6 +77,13 @@ pub enum ErrorKind {
         /// The class.
         found: String,
     },
+    /// A JSON patch does not apply.
+    BadPatch {
+        /// The position of the operation at fault, unless it is their result that does not fit.
+        operation: Option<usize>,
+        /// What is wrong.
+        reason: String,
+    },
     /// The value is of another type than the one that is needed.
     TypeMismatch {
         /// The type that is needed.
@@ -150,6 +157,10 @@ impl fmt::Display for ErrorKind {
             Self::TooLarge { what, limit } => write!(f, "more than {limit} {what}"),
             Self::Overflow => f.write_str("the sum overflows"),
             Self::NotObserving => f.write_str("this observer is not registered"),
+            Self::BadPatch { operation: Some(index), reason } => {
+                write!(f, "patch operation {index}: {reason}")
+            }
+            Self::BadPatch { reason, .. } => write!(f, "the patched document does not fit: {reason}"),
             Self::TypeMismatch { expected, found } => write!(f, "expected {expected}, found {found}"),
             Self::Lossy { expected, found } => write!(f, "{expected} cannot hold {found} exactly"),
             Self::NameInUse(name) => write!(f, "the name `{name}` is already in use"),

@@ -37,6 +37,8 @@ mod mailbox;
 mod model;
 mod notice;
 mod observe;
+#[cfg(feature = "json")]
+mod patch;
 mod path;
 mod pause;
 mod raw;
@@ -76,6 +78,8 @@ pub use kvc::{KeyDescription, KeyValueCoding, Observer, ObserverRef};
 pub use kvo_derive::Observable;
 pub use model::{IsA, Observable, Reference};
 pub use observe::{Observation, ObserverInfo};
+#[cfg(feature = "json")]
+pub use patch::{Operation, Patch, Patches};
 pub use path::{FieldPath, KeyPath, KeyedPath, Link, Path, WritablePath};
 pub use raw::{AnyObject, Kind, Local, SendIf, Shared, SyncIf};
 #[cfg(feature = "stream")]
@@ -88,6 +92,8 @@ pub use weak::WeakRef;
 
 /// Everything that a program usually names.
 pub mod prelude {
+    #[cfg(feature = "json")]
+    pub use crate::{Patch, Patches};
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
     pub use crate::{AssociationKey, Category, ClassBuilder, Extensible, category};
     pub use crate::{DeepChange, ObserveDeep, UndoManager, UndoState};

@@ -135,6 +135,33 @@ fn priority(slot: Slot) -> u64 {
     mix(mix(seed, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb)
 }
 
+#[cfg(feature = "json")]
+impl<T> Sequence<T> {
+    pub(crate) fn get(&self, slot: Slot) -> &T {
+        self.nodes[slot].value.as_ref().expect("an attached slot has a value")
+    }
+
+    pub(crate) fn slot_at(&mut self, index: usize) -> Slot {
+        let slot = self.detach(index);
+        self.attach(index, slot);
+        slot
+    }
+
+    /// In order.
+    pub(crate) fn slots(&self) -> Vec<Slot> {
+        let mut slots = Vec::with_capacity(self.len());
+        self.collect(self.root, &mut slots);
+        slots
+    }
+
+    fn collect(&self, tree: Slot, slots: &mut Vec<Slot>) {
+        let Some(&Node { children: [left, right], .. }) = self.nodes.get(tree) else { return };
+        self.collect(left, slots);
+        slots.push(tree);
+        self.collect(right, slots);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use std::cell::{Cell, RefCell};
 
 /// How many objects may lie inside one another. serde recurses, so this is what protects the stack.
-pub(crate) const MAX_NESTING: usize = 256;
+const MAX_NESTING: usize = 256;
 
 thread_local! {
     /// How many objects this thread is in the middle of serializing or deserializing.
@@ -18,7 +18,7 @@ thread_local! {
     static OPEN: RefCell<[Option<usize>; MAX_NESTING]> = const { RefCell::new([None; MAX_NESTING]) };
 }
 
-/// One object that is being serialized or deserialized.
+/// One object that is being serialized or deserialized. Dropping it also closes those inside it.
 pub(crate) struct Level(usize);
 
 impl Level {
@@ -45,7 +45,7 @@ impl Level {
 
 impl Drop for Level {
     fn drop(&mut self) {
-        DEPTH.with(|current| current.set(self.0));
+        DEPTH.with(|current| current.set(current.get().min(self.0)));
     }
 }
 
@@ -54,12 +54,27 @@ pub fn serialize<H: Reference<Model: Serialize>, S: Serializer>(
     handle: &H,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
+    #[cfg(feature = "json")]
+    if let Some(token) = crate::patch::token_for::<H, S>(handle) {
+        return serializer.serialize_str(&token);
+    }
     let _level = Level::enter(Some(object_of(handle))).map_err(ser::Error::custom)?;
     handle.read(|value| value.serialize(serializer))
 }
 
 /// A handle's `Deserialize`.
 pub fn deserialize<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<H, D::Error> {
+    #[cfg(feature = "json")]
+    if crate::patch::is_revising() {
+        let value = serde_json::Value::deserialize(deserializer)?;
+        return crate::patch::claim(&value).map_or_else(|| make(value).map_err(de::Error::custom), Ok);
+    }
+    make(deserializer)
+}
+
+fn make<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<H, D::Error> {
     let _level = Level::enter(None).map_err(de::Error::custom)?;

@@ -96,6 +96,7 @@ impl KeyInfo {
             exposed: true,
             writable: set.is_some(),
             distinct: false,
+            json: None,
             layout: None,
             storage: None,
             home: None,

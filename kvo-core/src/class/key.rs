@@ -24,6 +24,8 @@ pub struct KeyInfo {
     pub(crate) exposed: bool,
     /// Neither `read_only` nor a computed key without a setter.
     pub(crate) writable: bool,
+    #[cfg_attr(not(feature = "json"), expect(dead_code))]
+    pub(crate) json: crate::key::JsonOps,
     pub(crate) layout: Option<FieldLayout>,
     pub(crate) storage: Option<Box<dyn Storage>>,
     pub(crate) distinct: bool,

@@ -67,6 +67,7 @@ fn key_info<K: Key>(key: &K, ops: Ops<K::Value>, has_setter: bool) -> KeyInfo {
         index: key.meta().index,
         type_name: type_name::<K::Value>(),
         ty: ops.codec.map(|codec| codec as _),
+        json: ops.json,
         exposed: true,
         writable: has_setter,
         layout: None,

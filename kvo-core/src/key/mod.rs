@@ -14,6 +14,7 @@ pub use access::{ElementProbe, NoElements};
 pub use computed::{Computed, IntoResult};
 pub use editor::Editor;
 pub use field::{Checked, Field, Outcome, Reason, Unchecked};
+pub(crate) use ops::JsonOps;
 pub use ops::{Fallback, Ops, Probe, same};
 pub use setter::Setter;
 

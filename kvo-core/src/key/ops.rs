@@ -18,7 +18,14 @@ pub struct Ops<V: 'static> {
     pub equal: Option<SameFn<V>>,
     /// Its form as a [`Value`](crate::Value), unless it cannot be copied.
     pub codec: Option<&'static Codec<V>>,
+    /// How to serialize one of its elements.
+    pub json: JsonOps,
 }
+
+#[cfg(feature = "json")]
+pub(crate) type JsonOps = Option<&'static crate::patch::Elements>;
+#[cfg(not(feature = "json"))]
+pub(crate) type JsonOps = Option<std::convert::Infallible>;
 
 impl<V> Copy for Ops<V> {}
 
@@ -36,7 +43,12 @@ macro_rules! __ops {
         use $crate::__private::Fallback as _;
         let __probe = $crate::__private::Probe::<$value>::PROBE;
         let __codec = $crate::__private::CodecProbe::<$value>::NEW.codec();
-        $crate::__private::Ops { setter: __probe.setter(), equal: __probe.equal(), codec: __codec }
+        $crate::__private::Ops {
+            setter: __probe.setter(),
+            equal: __probe.equal(),
+            codec: __codec,
+            json: __probe.json(),
+        }
     }};
 }
 
@@ -110,6 +122,10 @@ pub trait Fallback<V: 'static> {
     }
 
     fn equal(&self) -> Option<SameFn<V>> {
+        None
+    }
+
+    fn json(&self) -> JsonOps {
         None
     }
 

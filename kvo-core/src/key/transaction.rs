@@ -130,7 +130,7 @@ fn accept(class: &Class, changed: &[(&KeyInfo, &dyn Storage)], data: &mut dyn Da
 }
 
 /// Swaps the draft in, and out again if `accept` refuses or panics.
-fn exchange_if(
+pub(crate) fn exchange_if(
     draft: &mut dyn Draft,
     data: &mut dyn Data,
     accept: impl FnOnce(&mut dyn Data) -> Result<(), Error>,

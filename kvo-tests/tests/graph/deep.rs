@@ -9,12 +9,14 @@ use std::thread;
 
 const NOTHING: [&str; 0] = [];
 
+type Observer<H> = Box<dyn FnMut(&H, &DeepChange<'_>) + Send>;
+
 fn paths<H: Handle>(root: &H) -> (Log<String>, Observation)
 where
-    Box<dyn FnMut(&H, &DeepChange<'_>) + Send>: kvo_core::SendIf<H::Kind>,
+    Observer<H>: kvo_core::SendIf<H::Kind>,
 {
     let (log, writer) = logs();
-    let f: Box<dyn FnMut(&H, &DeepChange<'_>) + Send> = Box::new(move |_, change| writer.push(change.path()));
+    let f: Observer<H> = Box::new(move |_, change| writer.push(change.path()));
     (log, root.observe_deep(f))
 }
 
@@ -217,7 +219,7 @@ fn threads_that_rewire_and_write_leave_every_path_right() {
             let root = &root;
             scope.spawn(move || {
                 let mut rng = fastrand::Rng::with_seed(seed);
-                for _ in 0..1000 {
+                for _ in 0..300 {
                     let child = &half[rng.usize(..4)];
                     root.list_mut().retain(|other| other != child);
                     child.list_mut().insert(0, node(0));

@@ -1,7 +1,10 @@
 //! Whole graphs of objects: serde, deep observation, patches and undo.
 
+mod apply;
 mod deep;
+mod forms;
 mod model;
+mod patches;
 mod random;
 mod serial;
 mod undo;

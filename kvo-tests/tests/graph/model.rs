@@ -3,6 +3,7 @@
 use kvo_core::prelude::*;
 use kvo_tests::Log;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Default, Observable, Serialize, Deserialize)]
@@ -31,7 +32,7 @@ pub fn chain(length: usize) -> (NodeRef, NodeRef) {
     (head, tail)
 }
 
-pub fn json(value: &impl Serialize) -> serde_json::Value {
+pub fn json(value: &impl Serialize) -> Value {
     serde_json::to_value(value).unwrap()
 }
 
@@ -43,4 +44,38 @@ pub fn is_observed(object: &impl Handle) -> bool {
 pub fn logs<T>() -> (Log<T>, Log<T>) {
     let log = Log::new();
     (log.clone(), log)
+}
+
+/// The receiver of an object's patches.
+pub struct Receiver<H> {
+    root: H,
+    document: Value,
+    patches: Log<Patch>,
+    _watch: Observation,
+}
+
+/// A boxed observer, so that one function can serve both kinds of object.
+pub type Boxed<H> = Box<dyn FnMut(&H, &Patch) + Send>;
+
+impl<H: Patches + Serialize> Receiver<H>
+where
+    Boxed<H>: kvo_core::SendIf<H::Kind>,
+{
+    pub fn new(root: &H) -> Self {
+        let (patches, writer) = logs();
+        let f: Boxed<H> = Box::new(move |_, patch| writer.push(patch.clone()));
+        Self { root: root.clone(), document: json(root), patches, _watch: root.observe_patches(f) }
+    }
+
+    /// The patches since the last call, having checked that the json-patch crate makes the root's JSON of them.
+    #[track_caller]
+    pub fn take(&mut self) -> Vec<Patch> {
+        let patches = self.patches.take();
+        for patch in &patches {
+            let patch: json_patch::Patch = serde_json::from_value(json(patch)).unwrap();
+            json_patch::patch(&mut self.document, &patch).unwrap();
+        }
+        assert_eq!(self.document, json(&self.root));
+        patches
+    }
 }

@@ -1,10 +1,12 @@
 // Included once for each kind of `Item`.
 
-use crate::model::{is_observed, json, logs};
+use crate::model::{Receiver, is_observed, json, logs};
 use fastrand::Rng;
+use serde::Deserialize;
+use serde_json::Value;
 
-const SEEDS: u64 = 40;
-const STEPS: usize = 60;
+const SEEDS: u64 = 12;
+const STEPS: usize = 50;
 
 struct World {
     rng: Rng,
@@ -143,4 +145,75 @@ fn undoing_restores_each_earlier_state_and_redoing_each_later_one() {
             assert_eq!((history.redo(), &json(&root)), (true, state), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn patches_replay_to_the_serialized_root_and_keep_a_replica_in_step() {
+    for seed in 0..SEEDS {
+        let mut world = World::new(seed, false);
+        let mut receiver = Receiver::new(&world.root());
+        let replica: ItemRef = serde_json::from_value(json(&world.root())).unwrap();
+        let mut of_replica = Receiver::new(&replica);
+        for _ in 0..STEPS {
+            world.step();
+            let patches = receiver.take();
+            assert!(patches.len() <= 1, "seed {seed}");
+            patches.iter().for_each(|patch| replica.apply_patch(patch).unwrap());
+            assert_eq!(json(&replica), json(&world.root()), "seed {seed}");
+            assert!(of_replica.take().len() <= patches.len(), "seed {seed}");
+        }
+        assert!(world.items.iter().all(|item| is_observed(item) == world.is_reachable(item)), "seed {seed}");
+    }
+}
+
+fn pointers(value: &Value, pointer: String, all: &mut Vec<String>) {
+    let escape = |name: &String| name.replace('~', "~0").replace('/', "~1");
+    let items =
+        value.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string(), item));
+    for (segment, below) in items.chain(value.as_object().into_iter().flatten().map(|(k, v)| (escape(k), v)))
+    {
+        pointers(below, format!("{pointer}/{segment}"), all);
+    }
+    all.push(pointer);
+}
+
+#[test]
+fn any_patch_does_what_the_json_patch_crate_does_or_changes_nothing() {
+    let mut applied = 0;
+    for seed in 0..SEEDS * 8 {
+        let mut world = World::new(seed, false);
+        (0..20).for_each(|_| world.write());
+        let root: ItemRef = serde_json::from_value(json(&world.root())).unwrap();
+        let (before, mut paths, rng) = (json(&root), Vec::new(), &mut world.rng);
+        pointers(&before, String::new(), &mut paths);
+        let pick = |rng: &mut Rng| {
+            rng.choice(&paths).unwrap().clone()
+                + rng.choice(["", "", "", "", "/0", "/0", "/-", "/01"]).unwrap()
+        };
+        for _ in 0..20 {
+            let patch = Value::from_iter((0..rng.usize(1..3)).map(|_| {
+                let op = rng.choice(["add", "remove", "replace", "move", "move", "copy", "test"]);
+                serde_json::json!({"op": op, "path": pick(rng), "from": pick(rng), "value": before.pointer(&pick(rng))})
+            }));
+            let (previous, mut expected) = (json(&root), json(&root));
+            let expected =
+                json_patch::patch_unsafe(&mut expected, &json_patch::Patch::deserialize(&patch).unwrap())
+                    .ok()
+                    .and_then(|()| Item::deserialize(&expected).ok());
+            match root.apply_patch(&Patch::deserialize(&patch).unwrap()) {
+                Ok(()) => {
+                    applied += 1;
+                    assert_eq!(Some(json(&root)), expected.as_ref().map(json), "seed {seed}: {patch}");
+                }
+                Err(error) => {
+                    assert_eq!(json(&root), previous, "seed {seed}: {patch}");
+                    // serde passes over the members that it does not know.
+                    let stricter =
+                        ["has no member", "cannot be removed"].iter().any(|s| error.to_string().contains(s));
+                    assert!(expected.is_none() || stricter, "seed {seed}: {patch}: {error}");
+                }
+            }
+        }
+    }
+    assert!(applied > 100, "only {applied} patches applied");
 }

@@ -1,0 +1,92 @@
+//! Serializing one element of a list or a map without the others.
+
+use super::format;
+use crate::key::Probe;
+use serde::{Serialize, Serializer};
+use serde_json::{Result, Value, value};
+use std::any::Any;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::hash::{BuildHasher, Hash};
+
+type ToJson<T = Value> = fn(&dyn Any) -> Result<T>;
+
+/// The JSON form of one collection type. A set has none: its elements have no position that an edit could name.
+pub struct Elements {
+    pub(super) whole: ToJson,
+    pub(super) item: ToJson,
+    /// The member name of a key, for a map.
+    pub(super) name: Option<ToJson<String>>,
+    /// The element that a pointer's segment names, if it can be found without a search.
+    pub(super) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
+}
+
+/// A list or a map that can be serialized.
+pub trait HasElements {
+    const ELEMENTS: &'static Elements;
+}
+
+impl<V: HasElements> Probe<V> {
+    /// How to serialize single elements.
+    pub fn json(&self) -> Option<&'static Elements> {
+        Some(V::ELEMENTS)
+    }
+}
+
+fn cast<T: 'static>(value: &dyn Any) -> &T {
+    value.downcast_ref().expect("a key's elements have one type")
+}
+
+fn to_json<T: Serialize + 'static>(value: &dyn Any) -> Result<Value> {
+    serde_json::to_value(cast::<T>(value))
+}
+
+/// What serde_json calls the member with this key.
+pub(super) fn member_name<K: Serialize + ?Sized>(key: &K) -> Result<String> {
+    let Value::Object(map) = value::Serializer.collect_map([(key, ())])? else { unreachable!("it is a map") };
+    Ok(map.into_iter().map(|(name, _)| name).collect())
+}
+
+/// The key that is spelt `name`, for the commonest types of key.
+fn key_named<K: 'static>(name: &str) -> Option<K> {
+    let mut key = None::<K>;
+    macro_rules! parse {
+        ($($ty:ty),*) => {$(
+            if let Some(key) = (&mut key as &mut dyn Any).downcast_mut::<Option<$ty>>() {
+                *key = format::canonical(name);
+            }
+        )*};
+    }
+    parse!(String, u8, u16, u32, u64, usize, i32, i64);
+    key
+}
+
+macro_rules! list {
+    ($list:ident) => {
+        impl<T: Serialize + 'static> HasElements for $list<T> {
+            const ELEMENTS: &'static Elements = &Elements {
+                whole: to_json::<Self>,
+                item: to_json::<T>,
+                name: None,
+                get: |list, segment| Some(cast::<Self>(list).get(format::index(segment)?)?),
+            };
+        }
+    };
+}
+
+macro_rules! map {
+    ($map:ty, K: [$($bounds:tt)*] $($rest:tt)*) => {
+        impl<T: Serialize + 'static, K: Serialize + 'static + $($bounds)* $($rest)*> HasElements for $map {
+            const ELEMENTS: &'static Elements = &Elements {
+                whole: to_json::<Self>,
+                item: to_json::<T>,
+                name: Some(|key| member_name(cast::<K>(key))),
+                get: |map, segment| Some(cast::<Self>(map).get(&key_named::<K>(segment)?)?),
+            };
+        }
+    };
+}
+
+list!(Vec);
+list!(VecDeque);
+map!(BTreeMap<K, T>, K: [Ord]);
+map!(HashMap<K, T, S>, K: [Eq + Hash], S: BuildHasher + 'static);

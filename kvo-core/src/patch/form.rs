@@ -1,0 +1,179 @@
+//! Learning a struct's JSON form from its own `Serialize` impl.
+//!
+//! A member is known to be a key when serde is handed a reference to that very field. Such a member can be left out,
+//! which is what keeps the cost of one write apart from the size of its neighbours.
+
+use super::elements::member_name;
+use crate::class::{Class, KeyInfo};
+use crate::model::{Data, Observable, part};
+use serde::ser::{SerializeMap, SerializeStruct};
+use serde::{Serialize, Serializer};
+use serde_json::{Error, Map, Result, Value, value};
+use std::any::type_name;
+use std::ptr;
+
+/// Where the value of a member comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// It is this field, in the form of its type.
+    Key(&'static KeyInfo),
+    /// It is made from one field by `#[serde(with)]`.
+    Adapted,
+    Unknown,
+}
+
+/// Says whether to serialize the member with this name.
+pub(super) type Filter<'a> = &'a dyn Fn(&str, Source) -> bool;
+
+/// [`form_of`] for one struct.
+pub(super) type Former = fn(&dyn Data, Filter<'_>) -> Result<Form>;
+
+#[derive(Default)]
+pub(super) struct Form {
+    /// Without the members that were left out.
+    pub(super) value: Value,
+    /// The members that are keys, also those that were left out.
+    pub(super) keys: Vec<(String, &'static KeyInfo)>,
+    pub(super) left_out: Vec<String>,
+    /// The members that `skip_serializing_if` hid.
+    pub(super) hidden: Vec<&'static str>,
+}
+
+pub(super) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter<'_>) -> Result<Form> {
+    let field = |&key: &&'static KeyInfo| Some((ptr::from_ref(key.storage()?.slot(data)).addr(), key));
+    let mut fields: Vec<_> = Class::of::<T>().key_table().iter().filter_map(field).collect();
+    fields.sort_unstable_by_key(|&(address, _)| address);
+    let mut form = Form::default();
+    let members = Members { fields, filter, form: &mut form, map: Map::new(), name: String::new() };
+    form.value = part::<T>(data).serialize(members)?;
+    Ok(form)
+}
+
+/// serde_json's serializer to a `Value`, except for the outermost struct or map.
+struct Members<'a> {
+    /// Sorted by address.
+    fields: Vec<(usize, &'static KeyInfo)>,
+    filter: Filter<'a>,
+    form: &'a mut Form,
+    map: Map<String, Value>,
+    /// Of the member whose value comes next.
+    name: String,
+}
+
+impl Members<'_> {
+    fn source<T: ?Sized>(&self, value: &T) -> Source {
+        let (address, ty) = (ptr::from_ref(value).addr(), type_name::<T>());
+        let first = self.fields.partition_point(|field| field.0 < address);
+        let mut here = self.fields[first..].iter().take_while(|field| field.0 == address);
+        match here.find(|field| field.1.type_name() == ty) {
+            Some(&(_, key)) => Source::Key(key),
+            // If serde renames its wrapper, such members are merely serialized more often than they need be.
+            None if ty.contains("::__SerializeWith") => Source::Adapted,
+            None => Source::Unknown,
+        }
+    }
+
+    fn add<T: Serialize + ?Sized>(&mut self, name: String, value: &T) -> Result<()> {
+        let source = self.source(value);
+        if let Source::Key(key) = source {
+            self.form.keys.push((name.clone(), key));
+        }
+        if (self.filter)(&name, source) {
+            self.map.insert(name, serde_json::to_value(value)?);
+        } else {
+            self.form.left_out.push(name);
+        }
+        Ok(())
+    }
+}
+
+macro_rules! delegate {
+    ($($method:ident $(<$value:ident>)? ($($argument:ident: $ty:ty),*) -> $output:ty;)*) => {$(
+        fn $method $(<$value: Serialize + ?Sized>)? (self, $($argument: $ty),*) -> Result<$output> {
+            value::Serializer.$method($($argument),*)
+        }
+    )*};
+    ($($method:ident: $ty:ty),*) => { delegate!($($method(value: $ty) -> Value;)*); };
+}
+
+type Name = &'static str;
+
+impl Serializer for Members<'_> {
+    type Ok = Value;
+    type Error = Error;
+    type SerializeSeq = <value::Serializer as Serializer>::SerializeSeq;
+    type SerializeTuple = <value::Serializer as Serializer>::SerializeTuple;
+    type SerializeTupleStruct = <value::Serializer as Serializer>::SerializeTupleStruct;
+    type SerializeTupleVariant = <value::Serializer as Serializer>::SerializeTupleVariant;
+    type SerializeStructVariant = <value::Serializer as Serializer>::SerializeStructVariant;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+
+    delegate!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128);
+    delegate!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_u128: u128);
+    delegate!(serialize_f32: f32, serialize_f64: f64, serialize_bool: bool, serialize_char: char);
+    delegate!(serialize_str: &str, serialize_bytes: &[u8], serialize_unit_struct: Name);
+    delegate! {
+        serialize_none() -> Value;
+        serialize_unit() -> Value;
+        serialize_unit_variant(name: Name, index: u32, variant: Name) -> Value;
+        serialize_newtype_variant<T>(name: Name, index: u32, variant: Name, value: &T) -> Value;
+        serialize_seq(len: Option<usize>) -> Self::SerializeSeq;
+        serialize_tuple(len: usize) -> Self::SerializeTuple;
+        serialize_tuple_struct(name: Name, len: usize) -> Self::SerializeTupleStruct;
+        serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize) -> Self::SerializeTupleVariant;
+        serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize) -> Self::SerializeStructVariant;
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value> {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Result<Value> {
+        value.serialize(self)
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Self> {
+        Ok(self)
+    }
+
+    fn serialize_struct(self, _: Name, _: usize) -> Result<Self> {
+        Ok(self)
+    }
+}
+
+impl SerializeStruct for Members<'_> {
+    type Ok = Value;
+    type Error = Error;
+
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: Name, value: &T) -> Result<()> {
+        self.add(name.into(), value)
+    }
+
+    fn skip_field(&mut self, name: Name) -> Result<()> {
+        self.form.hidden.push(name);
+        Ok(())
+    }
+
+    fn end(self) -> Result<Value> {
+        Ok(self.map.into())
+    }
+}
+
+impl SerializeMap for Members<'_> {
+    type Ok = Value;
+    type Error = Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
+        member_name(key).map(|name| self.name = name)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
+        let name = std::mem::take(&mut self.name);
+        self.add(name, value)
+    }
+
+    fn end(self) -> Result<Value> {
+        Ok(self.map.into())
+    }
+}

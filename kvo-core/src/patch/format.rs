@@ -1,0 +1,119 @@
+//! RFC 6902 patches, and the RFC 6901 pointers in them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::ops::Deref;
+use std::str::FromStr;
+
+/// An RFC 6902 JSON Patch: a list of [`Operation`]s, which it derefs to and serializes as.
+///
+/// ```
+/// use kvo_core::{Operation, Patch};
+///
+/// let patch: Patch = serde_json::from_str(r#"[{"op": "remove", "path": "/tags/0"}]"#)?;
+/// assert_eq!(*patch, [Operation::Remove { path: "/tags/0".into() }]);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Patch {
+    operations: Vec<Operation>,
+    #[serde(skip)]
+    error: Option<String>,
+}
+
+/// One step of a [`Patch`]. Each `path` and `from` is a JSON Pointer, such as `/tasks/0/title`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
+pub enum Operation {
+    /// Inserts into an array, or sets a member of an object.
+    Add {
+        /// Where. A last segment of `-` means the end of an array.
+        path: String,
+        /// What.
+        value: Value,
+    },
+    /// Removes a value.
+    Remove {
+        /// Which.
+        path: String,
+    },
+    /// Replaces a value that exists.
+    Replace {
+        /// Which.
+        path: String,
+        /// With what.
+        value: Value,
+    },
+    /// Removes a value, and adds it elsewhere.
+    Move {
+        /// Which.
+        from: String,
+        /// Where to, once it has been removed.
+        path: String,
+    },
+    /// Adds a copy of a value.
+    Copy {
+        /// Of which.
+        from: String,
+        /// Where.
+        path: String,
+    },
+    /// Refuses the whole patch unless a value is as expected.
+    Test {
+        /// Which.
+        path: String,
+        /// What it must equal.
+        value: Value,
+    },
+}
+
+impl Patch {
+    pub(super) fn failed(error: &serde_json::Error) -> Self {
+        Self { operations: Vec::new(), error: Some(error.to_string()) }
+    }
+
+    /// Why this patch is empty, if the observed root cannot be serialized at present, as with a strong cycle.
+    ///
+    /// The write that mends the root brings a patch that replaces the whole document.
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+}
+
+impl Deref for Patch {
+    type Target = [Operation];
+
+    fn deref(&self) -> &[Operation] {
+        &self.operations
+    }
+}
+
+impl From<Vec<Operation>> for Patch {
+    fn from(operations: Vec<Operation>) -> Self {
+        Self { operations, error: None }
+    }
+}
+
+/// The pointer to a member of what `pointer` names.
+pub(super) fn join(pointer: &str, name: &str) -> String {
+    format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The segments of a pointer, unless it is malformed.
+pub(super) fn segments(pointer: &str) -> Option<impl Iterator<Item = String>> {
+    let mut parts = pointer.split('/');
+    let escapes_are_valid = pointer.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
+    (parts.next() == Some("") && escapes_are_valid)
+        .then(|| parts.map(|part| part.replace("~1", "/").replace("~0", "~")))
+}
+
+/// The array index that a segment spells, without a sign or leading zeros.
+pub(super) fn index(segment: &str) -> Option<usize> {
+    canonical(segment)
+}
+
+/// The value that is written exactly as `text`.
+pub(super) fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
+    text.parse().ok().filter(|value: &T| value.to_string() == text)
+}

@@ -1,0 +1,286 @@
+//! The document as the receiver of the patches has it.
+//!
+//! Every operation is made here as it is written down. So the patches replay correctly in whatever order the changes
+//! of several threads are heard, and the document catches up with the objects when the last one has been.
+
+use super::format::{self, Operation};
+use super::mount::Mount;
+use super::sketch::Found;
+use crate::observe::{Address, Cx};
+use crate::sequence::{Sequence, Slot};
+use serde_json::{Map, Result, Value};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{iter, mem};
+
+/// Names a node or a mount. A mount's is also the tag of its links.
+pub(super) type Id = u32;
+
+/// A JSON value.
+pub(super) enum Item {
+    Leaf(Value),
+    Node(Id),
+    Object(Id),
+}
+
+impl Default for Item {
+    fn default() -> Self {
+        Self::Leaf(Value::Null)
+    }
+}
+
+pub(super) enum Node {
+    List(Sequence<Item>),
+    Map(BTreeMap<String, Item>),
+}
+
+/// Where a node or a mount lies.
+#[derive(Clone)]
+pub(super) enum Place {
+    Root,
+    Body(Id),
+    Element(Id, Slot),
+    Member(Id, String),
+}
+
+/// After an error or a panic it is only good for its links.
+pub(super) struct Mirror {
+    pub(super) listener: Address,
+    pub(super) nodes: HashMap<Id, Node>,
+    pub(super) mounts: HashMap<Id, Mount>,
+    places: HashMap<Id, Place>,
+    last_id: Id,
+    pub(super) operations: Vec<Operation>,
+}
+
+impl Mirror {
+    pub(super) fn new(listener: Address) -> Self {
+        let (nodes, mounts, places, operations) = Default::default();
+        Self { listener, nodes, mounts, places, last_id: 0, operations }
+    }
+
+    /// Forgets the document. Ids go on counting, so that late notices find no mount.
+    pub(super) fn clear(&mut self) {
+        *self = Self { last_id: self.last_id, ..Self::new(self.listener.clone()) };
+    }
+
+    pub(super) fn allocate(&mut self, place: Place) -> Id {
+        loop {
+            self.last_id = self.last_id.wrapping_add(1);
+            if self.last_id != Cx::UNTAGGED && !self.places.contains_key(&self.last_id) {
+                self.places.insert(self.last_id, place);
+                return self.last_id;
+            }
+        }
+    }
+
+    /// The places from the root down to `id`.
+    pub(super) fn lineage(&self, id: Id) -> impl Iterator<Item = &Place> {
+        let above = |place: &&Place| match **place {
+            Place::Root => None,
+            Place::Body(id) | Place::Element(id, _) | Place::Member(id, _) => self.places.get(&id),
+        };
+        iter::successors(self.places.get(&id), above).collect::<Vec<_>>().into_iter().rev()
+    }
+
+    pub(super) fn pointer(&self, id: Id) -> String {
+        self.lineage(id).fold(String::new(), |pointer, place| match place {
+            Place::Member(_, name) => pointer + &format::join("", name),
+            Place::Element(list, slot) => match &self.nodes[list] {
+                Node::List(list) => format!("{pointer}/{}", list.index_of(*slot)),
+                Node::Map(_) => unreachable!("an element lies in a list"),
+            },
+            Place::Root | Place::Body(_) => pointer,
+        })
+    }
+
+    /// Takes in a sketch, and mounts the objects in it.
+    pub(super) fn build(&mut self, place: Place, value: Value, found: &Found) -> Result<Item> {
+        if let Some(child) = found.child(&value) {
+            return self.mount(place, child).map(Item::Object);
+        }
+        let (id, node) = match value {
+            Value::Array(values) => {
+                let (id, mut list) = (self.allocate(place), Sequence::default());
+                for value in values {
+                    let slot = list.insert(list.len(), Item::default());
+                    *list.get_mut(slot) = self.build(Place::Element(id, slot), value, found)?;
+                }
+                (id, Node::List(list))
+            }
+            Value::Object(values) => {
+                let (id, mut map) = (self.allocate(place), BTreeMap::new());
+                for (name, value) in values {
+                    map.insert(name.clone(), self.build(Place::Member(id, name), value, found)?);
+                }
+                (id, Node::Map(map))
+            }
+            leaf => return Ok(Item::Leaf(leaf)),
+        };
+        self.nodes.insert(id, node);
+        Ok(Item::Node(id))
+    }
+
+    fn free(&mut self, item: &Item) {
+        let (Item::Node(id) | Item::Object(id)) = item else { return };
+        self.places.remove(id);
+        match self.nodes.remove(id) {
+            Some(Node::List(list)) => list.values().for_each(|item| self.free(item)),
+            Some(Node::Map(map)) => map.values().for_each(|item| self.free(item)),
+            None => self.mounts.remove(id).iter().for_each(|mount| self.free(&mount.body)),
+        }
+    }
+
+    pub(super) fn render(&self, item: &Item) -> Value {
+        match item {
+            Item::Leaf(value) => value.clone(),
+            Item::Object(id) => self.render(&self.mounts[id].body),
+            Item::Node(id) => match &self.nodes[id] {
+                Node::List(list) => {
+                    list.slots().into_iter().map(|slot| self.render(list.get(slot))).collect()
+                }
+                Node::Map(map) => map.iter().map(|(name, item)| (name.clone(), self.render(item))).collect(),
+            },
+        }
+    }
+
+    /// Whether a sketch says what an item does. Objects compare by identity.
+    fn matches(&self, item: &Item, value: &Value) -> bool {
+        match item {
+            Item::Leaf(leaf) => leaf == value,
+            Item::Object(id) => *value == self.mounts[id].token,
+            Item::Node(id) => match (&self.nodes[id], value) {
+                (Node::List(list), Value::Array(values)) if list.len() == values.len() => {
+                    iter::zip(list.slots(), values).all(|(slot, value)| self.matches(list.get(slot), value))
+                }
+                (Node::Map(map), Value::Object(values)) if map.len() == values.len() => map
+                    .iter()
+                    .all(|(name, item)| values.get(name).is_some_and(|value| self.matches(item, value))),
+                _ => false,
+            },
+        }
+    }
+
+    /// Lends out a node, which nothing below it needs to see.
+    pub(super) fn with_node<R>(&mut self, id: Id, f: impl FnOnce(&mut Self, &mut Node) -> R) -> R {
+        let mut node = self.nodes.remove(&id).expect("an item's node exists");
+        let result = f(self, &mut node);
+        self.nodes.insert(id, node);
+        result
+    }
+
+    /// Makes the item at `place` and `path` say what a sketch does. The members in `keep` stay as they are.
+    pub(super) fn update(
+        &mut self,
+        item: &mut Item,
+        (place, path): (Place, String),
+        value: Value,
+        keep: &[String],
+        found: &Found,
+    ) -> Result<()> {
+        let node = if let Item::Node(id) = item { Some((*id, &self.nodes[id])) } else { None };
+        match (node, value) {
+            (Some((id, Node::List(_))), Value::Array(values)) => self.update_list(id, &path, values, found),
+            (Some((id, Node::Map(_))), Value::Object(values)) => {
+                self.update_map(id, &path, values, keep, found)
+            }
+            (_, value) if self.matches(item, &value) => Ok(()),
+            (_, value) => {
+                let old = mem::replace(item, self.build(place, value, found)?);
+                self.free(&old);
+                self.operations.push(Operation::Replace { path, value: self.render(item) });
+                Ok(())
+            }
+        }
+    }
+
+    fn update_list(&mut self, id: Id, path: &str, mut values: Vec<Value>, found: &Found) -> Result<()> {
+        self.with_node(id, |mirror, node| {
+            let Node::List(list) = node else { unreachable!("the caller saw a list") };
+            let slots = list.slots();
+            let same = |&(&slot, value): &(&Slot, &Value)| mirror.matches(list.get(slot), value);
+            let start = iter::zip(&slots, &values).take_while(same).count();
+            let end =
+                iter::zip(slots[start..].iter().rev(), values[start..].iter().rev()).take_while(same).count();
+            values.truncate(values.len() - end);
+            mirror.splice((id, path), list, start..slots.len() - end, values.split_off(start), found)
+        })
+    }
+
+    fn update_map(
+        &mut self,
+        id: Id,
+        path: &str,
+        values: Map<String, Value>,
+        keep: &[String],
+        found: &Found,
+    ) -> Result<()> {
+        self.with_node(id, |mirror, node| {
+            let Node::Map(map) = node else { unreachable!("the caller saw a map") };
+            let keep: HashSet<_> = keep.iter().collect();
+            let gone = map.keys().filter(|name| !values.contains_key(*name) && !keep.contains(name));
+            let gone: Vec<_> = gone.map(|name| (name.clone(), None)).collect();
+            let mut members =
+                gone.into_iter().chain(values.into_iter().map(|(name, value)| (name, Some(value))));
+            members.try_for_each(|(name, value)| mirror.set_member((id, path), map, name, value, found))
+        })
+    }
+
+    /// Replaces a range of a list.
+    pub(super) fn splice(
+        &mut self,
+        (id, path): (Id, &str),
+        list: &mut Sequence<Item>,
+        range: std::ops::Range<usize>,
+        values: Vec<Value>,
+        found: &Found,
+    ) -> Result<()> {
+        let surplus = range.start + values.len()..range.end;
+        if values.is_empty() && range.len() > 1 && range.len() == list.len() {
+            mem::take(list).values().for_each(|item| self.free(item));
+            self.operations.push(Operation::Replace { path: path.into(), value: values.into() });
+            return Ok(());
+        }
+        for (index, value) in (range.start..).zip(values) {
+            let path = format!("{path}/{index}");
+            if index < range.end {
+                let slot = list.slot_at(index);
+                self.update(list.get_mut(slot), (Place::Element(id, slot), path), value, &[], found)?;
+            } else {
+                let slot = list.insert(index, Item::default());
+                *list.get_mut(slot) = self.build(Place::Element(id, slot), value, found)?;
+                self.operations.push(Operation::Add { path, value: self.render(list.get(slot)) });
+            }
+        }
+        for index in surplus.rev() {
+            self.free(&list.remove(index));
+            self.operations.push(Operation::Remove { path: format!("{path}/{index}") });
+        }
+        Ok(())
+    }
+
+    /// Adds, changes or removes one member of a map.
+    pub(super) fn set_member(
+        &mut self,
+        (id, path): (Id, &str),
+        map: &mut BTreeMap<String, Item>,
+        name: String,
+        value: Option<Value>,
+        found: &Found,
+    ) -> Result<()> {
+        let (place, path) = (Place::Member(id, name.clone()), format::join(path, &name));
+        match (map.get_mut(&name), value) {
+            (Some(item), Some(value)) => self.update(item, (place, path), value, &[], found)?,
+            (None, Some(value)) => {
+                let item = self.build(place, value, found)?;
+                self.operations.push(Operation::Add { path, value: self.render(&item) });
+                map.insert(name, item);
+            }
+            (Some(_), None) => {
+                map.remove(&name).inspect(|item| self.free(item));
+                self.operations.push(Operation::Remove { path });
+            }
+            (None, None) => {}
+        }
+        Ok(())
+    }
+}
