@@ -2,6 +2,7 @@
 
 use kvo_core::prelude::*;
 
+use super::poll;
 use crate::harness::{Case, Kind, Row, Run, cases};
 use crate::workload::*;
 
@@ -23,6 +24,8 @@ macro_rules! kvo {
                 ("computed", computed),
                 ("add_remove", add_remove),
                 ("create_drop", || creates(model)),
+                ("stream_poll", stream_poll),
+                ("bind_two_way", two_way),
             ];
 
             #[derive(Observable, Default)]
@@ -103,6 +106,24 @@ macro_rules! kvo {
                 let model = model();
                 model.observe(key_path!(Model.sum), |_, sum| receive(*sum)).detach();
                 sum_writes(model, |model, i| model.set_a(i))
+            }
+
+            fn stream_poll() -> Run {
+                let model = model();
+                let stream = model.values(key_path!(Model.a));
+                writes((model, stream), 1, |(model, stream), i| {
+                    model.set_a(i);
+                    receive(poll(stream));
+                })
+            }
+
+            fn two_way() -> Run {
+                let (left, right) = (model(), model());
+                bind_two_way(&left, key_path!(Model.a), &right, key_path!(Model.a)).detach();
+                writes((left, right), 1, |(left, right), i| {
+                    left.set_a(i);
+                    receive(right.a());
+                })
             }
 
             fn add_remove() -> Run {

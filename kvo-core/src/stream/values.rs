@@ -5,8 +5,9 @@ use crate::change::{Change, Options};
 use crate::key::Setter;
 use crate::model::{IsA, Reference};
 use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Replaced, SameFn, Topic, Wants};
-use crate::observe::{Cx, Listener, Site};
+use crate::observe::{Cx, Id, Listener, Site};
 use crate::path::{KeyPath, Reach, Request, Traits};
+use crate::raw::{AnyLabelled, AnyObject};
 use crate::register;
 use std::mem;
 use std::pin::Pin;
@@ -64,16 +65,12 @@ struct Feed<P: KeyPath> {
 }
 
 impl<P: KeyPath<Leaf: Clone>> Feed<P> {
-    #[inline]
     fn take_in(&self, notice: &Notice<'_>) {
         let is_news = notice.head.phase == Phase::Final && !notice.head.more;
         let leaf = notice.get::<Replaced<P::Leaf>>().and_then(|replaced| replaced.new.as_ref());
         if leaf.is_some() || notice.get::<Cut>().is_some() {
-            let value = P::Reach::wrap(leaf.cloned());
-            self.sender.send(|latest| {
-                let is_void = !notice.head.continues && self.repeats(latest.value.as_ref(), leaf);
-                latest.unread |= is_news && !is_void;
-                mem::replace(&mut latest.value, value)
+            self.replace(leaf, |previous| {
+                is_news && (notice.head.continues || !self.repeats(previous, leaf))
             });
         } else if let Some(edit) = notice.payload.edit() {
             self.sender.send(|latest| {
@@ -81,6 +78,15 @@ impl<P: KeyPath<Leaf: Clone>> Feed<P> {
                 latest.value.as_mut().and_then(P::Reach::leaf_mut).map(|mirror| edit.apply_to(mirror))
             });
         }
+    }
+
+    #[inline(always)]
+    fn replace(&self, leaf: Option<&P::Leaf>, is_news: impl FnOnce(Option<&P::Value>) -> bool) {
+        let value = P::Reach::wrap(leaf.cloned());
+        self.sender.send(|latest| {
+            latest.unread |= is_news(latest.value.as_ref());
+            mem::replace(&mut latest.value, value)
+        });
     }
 
     #[inline]
@@ -95,6 +101,11 @@ impl<P: KeyPath<Leaf: Clone>> Feed<P> {
 impl<P: KeyPath<Leaf: Clone>> Listener for Feed<P> {
     fn start(&mut self, value: Box<dyn Payload>) {
         self.take_in(&Notice::new(Head::new(Topic::NONE, 0, Phase::Final), &*value));
+    }
+
+    fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>, _: Id, _: u32) -> bool {
+        let leaf = payload.downcast::<Replaced<P::Leaf>>().and_then(|replaced| replaced.new.as_ref());
+        leaf.filter(|_| self.same.is_none()).map(|leaf| self.replace(Some(leaf), |_| true)).is_some()
     }
 
     fn hear(&mut self, _: &Cx<'_>, notice: &Notice<'_>) {
