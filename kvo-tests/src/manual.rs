@@ -10,4 +10,5 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     applications: "docs/applications.md",
+    documents: "docs/documents.md",
 }
