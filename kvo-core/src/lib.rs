@@ -92,8 +92,6 @@ pub use weak::WeakRef;
 
 /// Everything that a program usually names.
 pub mod prelude {
-    #[cfg(feature = "json")]
-    pub use crate::{Patch, Patches};
     pub use crate::{AnyObject, Change, ChangeKind, Class, Error, ErrorKind, Handle, Hook, KeyPath};
     pub use crate::{AssociationKey, Category, ClassBuilder, Extensible, category};
     pub use crate::{DeepChange, ObserveDeep, UndoManager, UndoState};
@@ -102,6 +100,8 @@ pub mod prelude {
     #[cfg(feature = "stream")]
     pub use crate::{Lagged, Streams, Transition};
     pub use crate::{Observable, Observation, Options, Value, ValueType, WeakRef};
+    #[cfg(feature = "json")]
+    pub use crate::{Patch, Patches};
     pub use crate::{batch, effect, key_path, on_pending, run_pending, track, untracked};
     pub use crate::{bind, bind_map, bind_text, bind_two_way, bind_two_way_map};
 }
