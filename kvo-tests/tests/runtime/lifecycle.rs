@@ -65,8 +65,12 @@ fn initialize_runs_once_before_the_first_instance_and_the_superclass_first() {
     #[derive(Observable, Default)]
     #[observable(initialize = || LOG.push("base"))]
     struct Base {
-        #[observable(validate = |_, _| Ok::<_, Error>(LOG.push("validate")))]
+        #[observable(validate = accept)]
         x: u8,
+    }
+    fn accept(_: &Base, _: &u8) -> Result<(), Error> {
+        LOG.push("validate");
+        Ok(())
     }
     #[derive(Observable, Default)]
     struct Middle {

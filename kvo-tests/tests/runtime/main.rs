@@ -17,8 +17,10 @@ use kvo_tests::Log;
 use std::sync::Barrier;
 use std::thread;
 
+type Changes<V> = Log<(V, V)>;
+
 /// Logs the old and new value of each change.
-fn watch<P>(object: &P::Root, path: P) -> (Observation, Log<(P::Value, P::Value)>)
+fn watch<P>(object: &P::Root, path: P) -> (Observation, Changes<P::Value>)
 where
     P: KeyPath<Value: Clone + Send>,
     P::Root: kvo_core::Reference<Kind = kvo_core::Shared>,
