@@ -15,7 +15,7 @@ observable! {
         next: Option<VertexRef>,
         peer: WeakRef<VertexRef>,
         #[observable(skip)]
-        token: Arc<()>,
+        _token: Arc<()>,
     }
 }
 
@@ -149,7 +149,7 @@ struct World {
 
 impl World {
     fn add_vertex(&mut self) {
-        let vertex = VertexRef::new(Vertex { token: self.token.clone(), ..Vertex::default() });
+        let vertex = VertexRef::new(Vertex { _token: self.token.clone(), ..Vertex::default() });
         self.vertices.push(vertex.downgrade());
         self.held.push((self.model.len(), vertex));
         self.model.push(ModelVertex::default());
