@@ -54,6 +54,9 @@ where
 /// If `f` is `Send`, it runs on whichever thread wrote. If not, it runs only on this thread: writes from other
 /// threads wait for [`run_pending`](crate::run_pending). What it writes is delivered after it returns.
 ///
+/// Another thread may write between two of its reads, and it then runs again. To see several keys of one object
+/// consistently in every run, use [`Handle::read`](crate::Handle::read).
+///
 /// ```
 /// # use kvo_core::prelude::*;
 /// #[derive(Observable)]

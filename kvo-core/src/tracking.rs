@@ -1,7 +1,7 @@
 //! Recording which keys a closure reads, and staying subscribed to exactly those.
 
 use crate::notice::{Notice, Topic, Wants};
-use crate::observe::{Address, Subscription};
+use crate::observe::{Address, Epoch, Subscription};
 use crate::raw::{AnyObject, Scoped, with_local};
 use crate::sync::thread_local;
 use std::cell::RefCell;
@@ -9,6 +9,8 @@ use std::collections::HashMap;
 
 /// Up to this many dependencies are searched rather than indexed.
 const SEARCHED: usize = 16;
+/// Bounds the wait for a consistent evaluation. Writers mostly wait for it, so a few attempts are enough.
+const ATTEMPTS: u32 = 64;
 
 thread_local! {
     static CURRENT: Scoped<RefCell<Reads>> = const { Scoped::new() };
@@ -87,6 +89,26 @@ impl Dependencies {
             reads.drop_unread();
         }
         result
+    }
+
+    /// As [`track`](Self::track), but runs `f` again if it may have seen half of another thread's atomic write.
+    #[inline(always)]
+    pub(crate) fn evaluate<R>(&mut self, mut f: impl FnMut() -> R) -> R {
+        let mut attempts = 1;
+        loop {
+            let began = Epoch::now();
+            let result = self.track(&mut f);
+            if began == Epoch::now() || attempts == ATTEMPTS || !self.written_since(began) {
+                return result;
+            }
+            attempts += 1;
+        }
+    }
+
+    #[cold]
+    fn written_since(&mut self, epoch: Epoch) -> bool {
+        let mut sources = self.0.get_mut().links.iter().filter_map(|(_, link)| link.object());
+        sources.any(|source| epoch.precedes_write_to(&source))
     }
 }
 

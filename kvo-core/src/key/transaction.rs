@@ -5,7 +5,7 @@ use crate::Error;
 use crate::class::{Class, KeyInfo, Storage};
 use crate::dispatch::{self, batch};
 use crate::model::{Data, Observable, part_mut};
-use crate::observe::{land_staged, note_silent_write};
+use crate::observe::{Epoch, land_staged, note_silent_write};
 use crate::raw::{AnyObject, View, Writing};
 use std::any::Any;
 use std::mem;
@@ -91,6 +91,7 @@ pub(crate) fn commit<D: Draft>(
             }
             data.lend_mut(|data| exchange_if(&mut draft, data, |data| accept(class, &changed, data)))?;
             data.lend(|data| changed.retain(|&key| differs(&mut draft, data, key)));
+            Epoch::note_write(object);
             _merged = changed
                 .iter()
                 .filter_map(|(key, storage)| storage.announce(&data, draft.slot(key)?))

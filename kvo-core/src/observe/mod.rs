@@ -4,6 +4,7 @@
 //! which belongs to whichever thread has the object's turn. The data lock is never held while a listener runs.
 
 mod backlog;
+mod bulk;
 mod delivery;
 mod forward;
 mod ledger;
@@ -14,6 +15,7 @@ mod reclass;
 mod subscription;
 mod table;
 
+pub(crate) use bulk::Epoch;
 pub(crate) use delivery::dealloc;
 pub(crate) use forward::Address;
 pub(crate) use ledger::Ledger;
@@ -27,6 +29,7 @@ pub(crate) use subscription::{Subscription, catch_up, observers};
 pub(crate) use table::Table;
 
 use crate::raw::{Desk, Gate};
+use crate::sync::AtomicU64;
 
 /// What an object allocates when it is first observed, hooked or given an attachment.
 pub(crate) struct Info {
@@ -34,10 +37,17 @@ pub(crate) struct Info {
     /// Keeps writers of a hooked object out while another thread's read-modify-write runs the hooks.
     pub(crate) gate: Gate,
     bell: backlog::Bell,
+    /// The [`Epoch`] that its latest bulk write began.
+    bulk_written: AtomicU64,
 }
 
 impl Info {
     pub(crate) fn new() -> Self {
-        Self { desk: Desk::new(), gate: Gate::new(), bell: backlog::Bell::default() }
+        Self {
+            desk: Desk::new(),
+            gate: Gate::new(),
+            bell: backlog::Bell::default(),
+            bulk_written: AtomicU64::new(0),
+        }
     }
 }

@@ -125,7 +125,7 @@ fn computed<V>(value: V) -> Replaced<V> {
 impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     #[inline(always)]
     fn walk(&mut self, root: &AnyObject) -> End<V> {
-        self.way.track(|| (self.resolve)(root))
+        self.way.evaluate(|| (self.resolve)(root))
     }
 
     /// Subscribes to a new leaf, and reads it with no write in between.

@@ -97,3 +97,39 @@ fn track_calls_back_exactly_once_when_threads_race_to_change_its_input() {
         }
     });
 }
+
+#[derive(Observable)]
+#[observable(computed(total: u64))]
+struct Audit {
+    ledger: LedgerRef,
+    /// Whether the next evaluation has another thread transfer between its reads.
+    #[observable(skip)]
+    interrupt: Arc<AtomicBool>,
+}
+
+impl AuditRef {
+    fn total(&self) -> u64 {
+        let (ledger, left) = (self.ledger(), self.ledger().left());
+        if untracked(|| self.read(|audit| audit.interrupt.swap(false, SeqCst))) {
+            let theirs = ledger.clone();
+            thread::spawn(move || theirs.transfer());
+            while ledger.left() == left {
+                thread::yield_now();
+            }
+        }
+        left + ledger.right()
+    }
+}
+
+#[test]
+fn an_update_between_the_reads_of_a_computed_key_has_it_evaluated_again() {
+    watchdog(|| {
+        let interrupt = Arc::new(AtomicBool::new(false));
+        let audit = AuditRef::new(Audit { ledger: ledger(), interrupt: interrupt.clone() });
+        let (sender, totals) = channel();
+        let _a = audit.observe(key_path!(Audit.total), move |_, total| sender.send(*total).unwrap());
+        interrupt.store(true, SeqCst);
+        audit.ledger().transfer();
+        assert_eq!(Vec::from_iter(totals.iter().take(2)), [TOTAL; 2]);
+    });
+}
