@@ -81,7 +81,9 @@ fn observers_take_turns_in_the_order_they_were_added(subject: Subject) {
     });
     race(|_| (0..ROUNDS).for_each(|_| _ = subject.increment()));
     let calls = log.take();
-    assert_eq!(calls.last(), Some(&(THREADS * ROUNDS, 2)));
+    subject.set(0);
+    assert_eq!(log.take(), [(0, 0), (0, 1), (0, 2)]);
+    // The observers of a path or computed key may each skip different values.
     if subject.shape == Shape::Stored {
         let expected = (1..=THREADS * ROUNDS).flat_map(|level| [0, 1, 2].map(|place| (level, place)));
         assert!(calls.into_iter().eq(expected));
