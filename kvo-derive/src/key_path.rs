@@ -123,7 +123,6 @@ impl Operator {
         // Twice, for a key that is an `Option` of an `Option`.
         let skip_none = (name != "count" && name != "each").then(|| {
             quote! {
-                #[allow(unused_imports)]
                 use #krate::__private::Required as _;
                 let #members = #members.present().present();
             }

@@ -128,12 +128,32 @@ pub fn reach(vis: &Visibility) -> String {
 }
 
 impl Field {
-    /// The getter, `with_*`, `set_*`, `update_*` and `*_mut`.
-    pub fn accessors(&self) -> [Ident; 5] {
+    /// The getter, `with_*`, `set_*` and `update_*`.
+    pub fn accessors(&self) -> [Ident; 4] {
         let key = &self.key;
-        let named =
-            |prefix: &str, suffix: &str| format_ident!("{prefix}{}{suffix}", key.unraw(), span = key.span());
-        [key.clone(), named("with_", ""), named("set_", ""), named("update_", ""), named("", "_mut")]
+        let prefixed = |prefix: &str| format_ident!("{prefix}_{}", key, span = key.span());
+        [key.clone(), prefixed("with"), prefixed("set"), prefixed("update")]
+    }
+
+    /// `*_mut`, unless the field is plainly no collection.
+    ///
+    /// For any other type the compiler decides. Leaving out the commonest saves it a fifth of its work.
+    pub fn editor(&self) -> Option<Ident> {
+        (!is_single_value(&self.ty)).then(|| format_ident!("{}_mut", self.key))
+    }
+}
+
+fn is_single_value(ty: &Type) -> bool {
+    const NAMES: [&str; 18] = [
+        "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64",
+        "u128", "usize", "String", "Option",
+    ];
+    match ty {
+        Type::Group(group) => is_single_value(&group.elem),
+        Type::Path(ty) if ty.qself.is_none() && ty.path.segments.len() == 1 => {
+            NAMES.contains(&&*ty.path.segments[0].ident.to_string())
+        }
+        _ => false,
     }
 }
 

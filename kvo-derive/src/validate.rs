@@ -78,7 +78,7 @@ fn check_names(model: &mut Model, errors: &mut Errors) {
             Some(_) => "choose another name",
             None => "add `#[observable(rename = another_name)]`",
         };
-        claim(&field.key, &field.accessors(), remedy)
+        claim(&field.key, &Vec::from_iter(field.accessors().into_iter().chain(field.editor())), remedy)
     });
     model.computed.retain(|key| {
         let setter = key.writable.then(|| quote::format_ident!("set_{}", key.name));

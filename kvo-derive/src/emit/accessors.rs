@@ -35,7 +35,7 @@ fn accessors(cx: &Context, field: &Field) -> TokenStream {
     let Context { model, private, .. } = cx;
     let Model { krate, ty: owner, .. } = model;
     let Field { ty, docs, options, .. } = field;
-    let [get, with, set, update, edit] = field.accessors().each_ref().map(generated);
+    let [get, with, set, update] = field.accessors().each_ref().map(generated);
     let (vis, getter_vis) = (generated(&field.vis), generated(model.getter_vis(field)));
     let key = key_of(cx, &field.key, options.read_only.is_none());
     let doc = |summary: &str| {
@@ -53,14 +53,26 @@ fn accessors(cx: &Context, field: &Field) -> TokenStream {
         false => (None, quote!(update)),
     };
     let notifies = if options.manual.is_some() { "without notifying" } else { "and notifies its observers" };
-    let [get_doc, with_doc, set_doc, update_doc, edit_doc] = [
+    let [get_doc, with_doc, set_doc, update_doc] = [
         "Returns a clone of {}.",
         "Borrows {}.",
         &format!("Sets {{}}, {notifies}."),
         &format!("Changes {{}} atomically, {notifies}."),
-        "Edits {}, if it is a collection. Each call on the editor is one write.",
     ]
     .map(doc);
+    let editor = field.editor().map(|edit| {
+        let doc = doc("Edits {}, if it is a collection. Each call on the editor is one write.");
+        let edit = generated(&edit);
+        quote! {
+            #doc
+            #vis fn #edit(&self) -> #krate::Editor<'_, #owner, #ty, #outcome>
+            where
+                for<'__a> #ty: #krate::Collection,
+            {
+                #key.editor(self)
+            }
+        }
+    });
     quote! {
         #get_doc
         #getter_vis fn #get(&self) -> #ty #clone { #key.cloned(self) }
@@ -76,9 +88,6 @@ fn accessors(cx: &Context, field: &Field) -> TokenStream {
             #key.#update_method(self, f)
         }
 
-        #edit_doc
-        #vis fn #edit(&self) -> #krate::Editor<'_, #owner, #ty, #outcome> where for<'__a> #ty: #krate::Collection {
-            #key.editor(self)
-        }
+        #editor
     }
 }

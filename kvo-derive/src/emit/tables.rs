@@ -156,7 +156,10 @@ fn field<'a>(cx: &Context<'a>, field: &'a Field, index: &TokenStream) -> Entry<'
     }));
     let (exposed, writable) = (model.exposes(field), options.read_only.is_none());
     let (ops, path) = (ops(cx, ty), key_of(cx, key, writable));
-    let description = quote!(__class.field(&#path, #ops, ::core::mem::offset_of!(Self, #member), #exposed, #writable, #private::elements!(#ty)););
+    let elements =
+        field.editor().map_or_else(|| quote!(#private::Option::None), |_| quote!(#private::elements!(#ty)));
+    let offset = quote!(::core::mem::offset_of!(Self, #member));
+    let description = quote!(__class.field(&#path, #ops, #offset, #exposed, #writable, #elements););
     let entry = Entry {
         vis: model.getter_vis(field),
         name: key,

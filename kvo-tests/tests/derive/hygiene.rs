@@ -107,7 +107,7 @@ mod constants {
         ($($name:ident)*) => { $(const $name: () = ();)* };
     }
     constants!(value f this other raw state class step path probe codec key keys ops a b object handle);
-    constants!(serializer deserializer formatter elements);
+    constants!(serializer deserializer formatter elements members);
 
     model!();
 }

@@ -75,5 +75,6 @@ fn a_struct_under_the_strictest_lints_works() -> Result<(), Error> {
     rounded.set(key_path!(Sensor.celsius), 20.4)?;
     assert_eq!(rounded.celsius().to_string(), "20");
     assert_eq!(rounded.get(key_path!(Rounded<char>.spare.history)), None);
+    assert_eq!(rounded.get(key_path!(Sensor.history.@max)), None);
     Ok(())
 }

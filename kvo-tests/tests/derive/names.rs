@@ -26,6 +26,8 @@ fn a_raw_identifier_loses_its_prefix_in_accessors_and_strings() {
     let found = MatchRef::new(Match { r#type: 1, inside: Vec::new() });
     assert_eq!((found.class().name(), found.class().keys()), ("Match", vec!["type", "in", "loop"]));
     assert_eq!(key_path!(Match.r#type).as_str(), "type");
+    found.set_value_for_key_path("type", 2).unwrap();
+    assert_eq!(found.r#type(), 2);
     assert_eq!(
         heard(&found, key_path!(Match.r#type), || found.set(key_path!(Match.r#loop), 8).unwrap()),
         [4]

@@ -57,6 +57,16 @@ fn a_read_only_field_is_read_and_observed_from_outside() {
 }
 
 #[test]
+fn strings_reach_only_what_is_as_visible_as_the_struct() {
+    let account = AccountRef::new(Account::default());
+    let keys = ["owner", "balance", "branch", "audits", "note", "pin", "spare_pins"];
+    let reachable = Vec::from_iter(keys.into_iter().filter(|key| account.value_for_key_path(key).is_ok()));
+    assert_eq!(reachable, ["owner", "balance"]);
+    assert!(account.set_value_for_key_path("balance", 1).is_err());
+    assert_eq!(account.balance(), 0);
+}
+
+#[test]
 fn an_observer_of_every_key_hears_only_those_as_visible_as_the_struct() {
     let account = AccountRef::new(Account::default());
     let log = Log::new();

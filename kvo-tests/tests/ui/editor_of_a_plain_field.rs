@@ -3,7 +3,7 @@ use kvo_core::prelude::*;
 #[derive(Observable)]
 struct Person {
     name: String,
-    age: u32,
+    age: std::time::Duration,
 }
 
 fn mistake(ada: &PersonRef) {
