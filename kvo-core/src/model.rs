@@ -7,7 +7,7 @@ use std::any::{Any, TypeId, type_name};
 /// A struct whose fields can be observed. Implement it with `#[derive(Observable)]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an observable struct",
-    note = "add `#[derive(Observable)]` to it; a key path starts with the struct's name, not its handle's"
+    note = "add `#[derive(Observable)]` to it, or write the struct's name if this is its handle"
 )]
 pub trait Observable: Sized + 'static {
     /// The generated handle, such as `PersonRef`.

@@ -4,7 +4,6 @@ use crate::attr::{Computed, FieldOptions, StructOptions};
 use crate::resolve::{Resolver, projections};
 use crate::validate::Errors;
 use quote::{ToTokens, format_ident};
-use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Expr, Fields, Generics, Ident, Path, Type, Visibility, parse_quote};
 
 pub struct Model {

@@ -100,12 +100,28 @@ impl<R: Route<End: IsA<HandleOf<K>>>, K: Key<Value: Link>> Route for Via<R, K> {
     }
 }
 
+/// An observable struct. A bound on `Observable` itself would have the compiler list unrelated ones.
+#[diagnostic::on_unimplemented(
+    message = "a key path cannot start at `{Self}`",
+    label = "this is not an observable struct",
+    note = "write the name of a struct that has `#[derive(Observable)]`, not that of its handle"
+)]
+pub trait Origin {
+    /// Its handle.
+    type Handle;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Observable> Origin for T {
+    type Handle = T::Handle;
+}
+
 /// A path under construction, which has arrived at the handle `H`. Naming `H` keeps long paths cheap to check.
 pub struct Step<R, H>(R, PhantomData<H>);
 
 impl<H: Reference> Step<Here<H>, H> {
     /// At the root.
-    pub fn start<T: Observable<Handle = H>>() -> Self {
+    pub fn start<T: Origin<Handle = H>>() -> Self {
         Self(Here(PhantomData), PhantomData)
     }
 }
