@@ -7,7 +7,7 @@ use crate::Error;
 use crate::dispatch::{self, flushing};
 use crate::edit::{Collection, Edit, Recorder};
 use crate::model::Observable;
-use crate::notice::{Edited, Replaced, Wants};
+use crate::notice::{Edited, Payload, Replaced, Wants};
 use crate::observe::Plan;
 use crate::raw::{View, Writing};
 use smallvec::SmallVec;
@@ -135,9 +135,14 @@ fn stage<C: Collection>(plan: Plan, mut slot: Writing<'_, C>, edit: C::Edit) {
         collection.apply(&edit.inverse());
         edit.clone()
     });
-    let land = move |slot: &mut dyn Any| -> Box<dyn Any> {
-        slot.downcast_mut::<C>().into_iter().for_each(|collection| collection.apply(&again));
-        Box::new(again)
+    let land = move |slot: &mut dyn Any, wants: Wants| -> Box<dyn Payload> {
+        let collection = slot.downcast_mut::<C>().expect("an edit lands in its own field");
+        let old = wants.has(Wants::WHOLE).then(|| collection.clone());
+        collection.apply(&again);
+        match old {
+            Some(_) => Box::new(whole(old, Some(collection.clone()))),
+            None => Box::new(Edited::<C>(again)),
+        }
     };
     plan.stage(slot, Box::new(Edited::<C>(edit)), Box::new(land));
 }

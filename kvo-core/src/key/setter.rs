@@ -3,7 +3,7 @@
 use super::Meta;
 use crate::class::Thunk;
 use crate::dispatch;
-use crate::notice::{CopyFn, Replaced, Wants};
+use crate::notice::{CopyFn, Payload, Replaced, Wants};
 use crate::observe::{Plan, Spot};
 use crate::raw::{Packed, Tagged, Writing};
 use std::any::Any;
@@ -108,12 +108,18 @@ pub(super) fn finish<V: 'static>(plan: Plan, slot: Writing<'_, V>, change: Repla
 #[cold]
 fn stage<V: 'static>(plan: Plan, mut slot: Writing<'_, V>, mut change: Replaced<V>) {
     let Some(old) = change.old.take() else { return plan.publish(slot, change) };
-    change.old = change.copy.filter(|_| plan.wants.has(Wants::OLD)).map(|copy| slot.lend(|_| copy(&old)));
+    let copy = change.copy;
+    let shown = copy.filter(|_| plan.wants.has(Wants::OLD)).map(|copy| slot.lend(|_| copy(&old)));
     let new = mem::replace(&mut *slot, old);
-    let land = |slot: &mut dyn Any| -> Box<dyn Any> {
-        Box::new(slot.downcast_mut().map(|slot| mem::replace::<V>(slot, new)))
+    let land = move |slot: &mut dyn Any, wants: Wants| -> Box<dyn Payload> {
+        let slot = slot.downcast_mut::<V>().expect("a write lands in its own field");
+        change.old = Some(mem::replace(slot, new));
+        if change.new.is_none() && wants.has(Wants::NEW) {
+            dispatch::guarded(|| change.new = copy.map(|copy| copy(slot)));
+        }
+        Box::new(change)
     };
-    plan.stage(slot, Box::new(change), Box::new(land));
+    plan.stage(slot, Box::new(Replaced { old: shown, new: None, copy, same: None }), Box::new(land));
 }
 
 /// Mutates a field in place and notifies, also if `f` panics.

@@ -43,6 +43,19 @@ pub(super) struct Backlog {
     sleepers: u32,
 }
 
+impl Backlog {
+    /// The change that a staged write queued, which waits behind its landing.
+    pub(super) fn change(&mut self, seq: u64) -> &mut Record {
+        let found = self.jobs.iter_mut().rev().find_map(|(_, job)| match job {
+            Job::Change(record) if record.head.seq == seq && record.head.phase == Phase::Final => {
+                Some(record)
+            }
+            _ => None,
+        });
+        found.expect("a write lands before its change is delivered")
+    }
+}
+
 /// Wakes the threads that sleep until the backlog moves.
 #[derive(Default)]
 pub(super) struct Bell {

@@ -4,7 +4,7 @@ use super::backlog::Backlog;
 use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
 use crate::mailbox::ThreadId;
-use crate::notice::{Record, Topic, Wants};
+use crate::notice::{Payload, Record, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag};
 use std::any::Any;
 
@@ -63,8 +63,8 @@ pub(super) struct Held {
     pub(super) records: Vec<Record>,
 }
 
-/// Stores a decided write into its field, and returns what that displaces.
-pub(crate) type Landing = Box<dyn FnOnce(&mut dyn Any) -> Box<dyn Any>>;
+/// Stores a decided write into its field, and returns its change with the values that are wanted by then.
+pub(crate) type Landing = Box<dyn FnOnce(&mut dyn Any, Wants) -> Box<dyn Payload>>;
 
 /// A write that is kept from readers until its prior notice has gone out. Any other write lands it first.
 pub(super) struct Staged {

@@ -129,7 +129,7 @@ impl Plan {
 
     /// Unlocks and delivers a write that the caller has taken back: the prior notice, then `land`, then the change.
     #[cold]
-    pub(crate) fn stage<V>(self, slot: Writing<'_, V>, payload: Box<dyn Payload>, land: Landing) {
+    pub(crate) fn stage<V>(self, slot: Writing<'_, V>, prior: Box<dyn Payload>, land: Landing) {
         /// Lands the write even if its delivery is left to a stalled thread, or panics.
         struct Land<'a>(&'a AnyObject, u64);
 
@@ -140,13 +140,16 @@ impl Plan {
         }
 
         let object = slot.object();
-        let prior = Record { head: self.head(Phase::Prior), payload: slot.lend(|_| payload.share()) };
-        let change = Record { head: Head { owes_prior: false, ..self.head(Phase::Final) }, payload };
-        let _land = Land(object, self.seq);
+        // The change has a number of its own, so a listener that joins now hears it and makes up the prior notice.
+        let seq = slot.books().seq + 1;
+        let prior = Record { head: self.head(Phase::Prior), payload: prior };
+        let change = Record::bare(Head { seq, owes_prior: false, ..self.head(Phase::Final) });
+        let _land = Land(object, seq);
         dispatch::deferring(|| {
             let mut books = slot.books();
-            books.staged = self.topic.key_index().map(|key| Staged { key, seq: self.seq, land });
-            for job in [Job::Change(prior), Job::Land(self.seq), Job::Change(change)] {
+            books.seq = seq;
+            books.staged = self.topic.key_index().map(|key| Staged { key, seq, land });
+            for job in [Job::Change(prior), Job::Land(seq), Job::Change(change)] {
                 backlog::post(&mut books, object, job);
             }
             drop(books);
@@ -287,15 +290,12 @@ fn end_batch(object: &AnyObject, topic: u64) {
 #[cold]
 fn land_into<T: ?Sized>(guard: &mut Writing<'_, T>, key: u32, slot: impl FnOnce(&mut T) -> &mut dyn Any) {
     let Some(staged) = guard.books().staged.take_if(|staged| staged.key == key) else { return };
-    let displaced = guard.lend_mut(|data| (staged.land)(slot(data)));
+    let wants = guard.books().wants(Topic::key(key));
+    let payload = guard.lend_mut(|data| (staged.land)(slot(data), wants));
     let mut books = guard.books();
     books.restore_isa(guard.object());
-    // The write's `Land` job drops it, outside the lock.
-    books.attachment::<Displaced>().0.push(displaced);
+    books.backlog.change(staged.seq).payload = payload;
 }
-
-#[derive(Default)]
-struct Displaced(Vec<Box<dyn Any>>);
 
 /// Lands the staged write, if there is one, for a writer that is about to look at the whole struct.
 #[inline]
@@ -314,9 +314,6 @@ pub(super) fn land_if_still_staged(object: &AnyObject, seq: u64) {
     if data.books().staged.as_ref().is_some_and(|staged| staged.seq == seq) {
         land_staged(&mut data);
     }
-    let displaced = mem::take(data.books().attachment::<Displaced>());
-    drop(data);
-    drop(displaced);
 }
 
 /// Tells the listeners that follow links, and no user, that any key may be about to change.

@@ -8,6 +8,7 @@ mod ordering;
 mod subject;
 mod teardown;
 mod waiting;
+mod windows;
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};

@@ -1,0 +1,38 @@
+//! What happens between the start of a write or batch and its delivery.
+
+use super::*;
+
+#[derive(Observable, Default)]
+struct Gauge {
+    value: u32,
+    #[observable(distinct)]
+    level: u32,
+    marks: Vec<u32>,
+}
+
+#[test]
+fn an_observer_added_by_a_prior_notice_gets_the_values_that_it_asks_for() {
+    let (gauge, log) = (GaugeRef::new(Gauge::default()), Log::new());
+    let mut late = Some(record(&log));
+    let _first = gauge.add_observer(key_path!(Gauge.value), Options::PRIOR, move |gauge, _| {
+        let options = old_and_new() | Options::INITIAL | Options::PRIOR;
+        late.take()
+            .into_iter()
+            .for_each(|late| gauge.add_observer(key_path!(Gauge.value), options, late).detach());
+    });
+    gauge.set_value(1);
+    assert_eq!(log.take(), ["initial _->0", "prior 0->_", "0->1"]);
+}
+
+#[test]
+fn an_observer_added_by_the_prior_notice_of_an_edit_hears_that_edit() {
+    let (gauge, log) = (GaugeRef::new(Gauge::default()), Log::new());
+    let mut late = Some(record(&log));
+    let _first = gauge.add_observer(key_path!(Gauge.marks), Options::PRIOR, move |gauge, _| {
+        late.take()
+            .into_iter()
+            .for_each(|late| gauge.add_observer(key_path!(Gauge.marks), old_and_new(), late).detach());
+    });
+    gauge.marks_mut().push(1);
+    assert_eq!(log.take(), ["[]->[1]"]);
+}
