@@ -177,7 +177,7 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
 fn deliver(turn: &mut Turn<'_>, object: &AnyObject, record: Record) {
     let Record { head, ref payload } = record;
     if head.batched && !head.continues && !head.more && payload.is_void() {
-        return;
+        return broadcast(turn, object, &Notice::new(Head { void: true, ..head }, &**payload));
     }
     if head.owes_prior && !head.continues {
         broadcast(turn, object, &Notice::new(Head { phase: Phase::Prior, ..head }, &**payload));

@@ -279,7 +279,10 @@ impl Entry {
     #[inline(always)]
     fn hears(&self, head: &Head) -> bool {
         self.wants.has(Wants(head.phase as u8))
-            && (self.since < head.seq || head.manual && self.wants.has(Wants::REREADS))
+            && match self.wants.has(Wants::REREADS) {
+                true => self.since < head.seq || head.manual,
+                false => self.since < head.seq && !head.void,
+            }
     }
 
     /// Returns whether the listener took the shortcut. One that panics has.

@@ -36,3 +36,18 @@ fn an_observer_added_by_the_prior_notice_of_an_edit_hears_that_edit() {
     gauge.marks_mut().push(1);
     assert_eq!(log.take(), ["[]->[1]"]);
 }
+
+#[test]
+fn an_effect_does_not_keep_a_value_that_a_batch_took_back() {
+    let (gauge, runs) = (GaugeRef::new(Gauge::default()), Log::new());
+    let levels = watch!(gauge, key_path!(Gauge.level));
+    let (read, log) = (gauge.clone(), runs.clone());
+    let _effect = effect(move || log.push((read.value(), read.level())));
+    batch(|| {
+        gauge.set_level(5);
+        thread::scope(|scope| _ = scope.spawn(|| gauge.set_value(1)));
+        gauge.set_level(0);
+    });
+    assert_eq!(runs.take(), [(0, 0), (1, 5), (1, 0)]);
+    assert_eq!(levels.take(), NOTHING);
+}
