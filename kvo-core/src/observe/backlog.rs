@@ -10,7 +10,7 @@ use super::publish;
 use super::table::Call;
 use crate::dispatch::{self, Stage, Task, guarded};
 use crate::mailbox::ThreadId;
-use crate::notice::{Head, Notice, Phase, Record};
+use crate::notice::{Head, Notice, Phase, Record, Topic};
 use crate::raw::{AnyObject, Books, Flag, Turn};
 use crate::sync::{Condvar, Mutex, yield_now};
 use std::collections::VecDeque;
@@ -28,8 +28,8 @@ pub(super) enum Job {
     Settle(Id),
     /// Lands the staged write with this number.
     Land(u64),
-    /// Only there to be waited for.
-    Barrier,
+    /// Another thread delivered this thread's changes of a topic. What it forwarded may still be on its way.
+    FollowUp(Topic),
 }
 
 #[derive(Default)]
@@ -170,7 +170,9 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
         Job::Missed(id, tag) => turn.call(object, id, Call::Missed(tag)),
         Job::Settle(id) => turn.call(object, id, Call::Settle),
         Job::Land(seq) => publish::land_if_still_staged(object, seq),
-        Job::Barrier => {}
+        Job::FollowUp(topic) => {
+            [topic, Topic::ANY_KEY].into_iter().for_each(|topic| turn.follow_up(object, topic))
+        }
     });
 }
 

@@ -5,6 +5,8 @@ use super::delivery::{release, try_call};
 use super::listener::{Cx, Id, Listener, Site};
 use super::subscription::Subscription;
 use super::table::{Call, Nobody, Role, Table};
+use crate::dispatch::Stage;
+use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject, Crossing, WeakObject};
 use crate::sync::Mutex;
@@ -58,6 +60,10 @@ impl Address {
                 if self.0(notice) {
                     self.1.hear(cx, notice);
                 }
+            }
+
+            fn follow_up(&mut self) {
+                self.1.follow_up();
             }
         }
 
@@ -124,6 +130,10 @@ impl Listener for Target {
         self.shortcut(|turn, host| turn.refresh(host, self.id))
     }
 
+    fn follow_up(&mut self) {
+        self.schedule_settle();
+    }
+
     fn mourn(&mut self) {
         self.send(&Notice::new(DEATH, &()));
     }
@@ -132,6 +142,13 @@ impl Listener for Target {
 impl Listener for Arc<Remote> {
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         self.send(Some(cx.host), notice);
+    }
+
+    fn follow_up(&mut self) {
+        if self.is_home() {
+            self.collect();
+            self.target.schedule_settle();
+        }
     }
 
     fn mourn(&mut self) {
@@ -149,6 +166,10 @@ impl Target {
         taken
     }
 
+    fn schedule_settle(&self) {
+        self.host.upgrade().inspect(|host| backlog::schedule_settle(host, self.id, Stage::Settle));
+    }
+
     /// Only tries for the host's turn, because this thread may have another.
     #[inline]
     fn send(&self, notice: &Notice<'_>) {
@@ -161,6 +182,10 @@ impl Target {
 }
 
 impl Remote {
+    fn is_home(&self) -> bool {
+        self.target.host.owner().is_some_and(ThreadId::is_current)
+    }
+
     /// `source` is `None` when it is being dropped.
     fn send(self: &Arc<Self>, source: Option<&AnyObject>, notice: &Notice<'_>) {
         let owner = self.target.host.owner().expect("a remote listener is local");

@@ -59,6 +59,9 @@ pub(crate) trait Listener {
     /// Called after [`Cx::schedule`], and after a registration that asked for it.
     fn settle(&mut self, _cx: &Cx<'_>) {}
 
+    /// If it forwards, has this thread see to the end whatever other threads sent through it.
+    fn follow_up(&mut self) {}
+
     /// Its host, whose death it subscribed to, is being dropped.
     fn mourn(&mut self) {}
 }

@@ -276,13 +276,14 @@ pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: 
 
 fn end_batch(object: &AnyObject, topic: u64) {
     let mut books = object.books();
-    let held = books.topic(Topic::at(topic as usize)).held.take_if(|held| held.thread.is_current());
+    let topic = Topic::at(topic as usize);
+    let held = books.topic(topic).held.take_if(|held| held.thread.is_current());
     match held.inspect(|_| books.caution(false)) {
         Some(held) => {
             held.records.into_iter().for_each(|record| backlog::post(&mut books, object, Job::Change(record)))
         }
         // Another thread queued them, and they may not have been delivered yet.
-        None => backlog::post(&mut books, object, Job::Barrier),
+        None => backlog::post(&mut books, object, Job::FollowUp(topic)),
     }
 }
 

@@ -3,8 +3,9 @@
 //! A removal leaves a gap, and gaps are closed once they outnumber the listeners. So adding and removing take
 //! constant time on average, and a walk runs over an array.
 
+use super::backlog::schedule_settle;
 use super::listener::{Cx, Id, Listener};
-use crate::dispatch::guarded;
+use crate::dispatch::{Stage, guarded};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject};
@@ -260,6 +261,16 @@ impl Table {
     ) -> bool {
         let entry = self.entry(id).filter(|entry| entry.role == Role::Listens);
         entry.is_some_and(|entry| entry.shortcut(|listener, id| listener.hear_plain(host, payload, id, tag)))
+    }
+
+    /// Has this thread settle every listener that a topic is forwarded to.
+    pub(super) fn follow_up(&mut self, host: &AnyObject, topic: Topic) {
+        for entry in self.lists.get_mut(topic.position()).into_iter().flat_map(|list| &mut list.entries) {
+            match entry.role {
+                Role::Relays(id, _) => schedule_settle(host, id, Stage::Settle),
+                _ => entry.listener.follow_up(),
+            }
+        }
     }
 
     /// Tells the listeners that wait for the object's death.

@@ -51,3 +51,15 @@ fn an_effect_does_not_keep_a_value_that_a_batch_took_back() {
     assert_eq!(runs.take(), [(0, 0), (1, 5), (1, 0)]);
     assert_eq!(levels.take(), NOTHING);
 }
+
+#[test]
+fn a_batch_whose_key_another_thread_took_still_reaches_local_observers_before_it_returns() {
+    let (gauge, runs) = (GaugeRef::new(Gauge::default()), Log::new());
+    let (read, log) = (gauge.clone(), std::rc::Rc::new(runs.clone()));
+    let _effect = effect(move || log.push(read.value()));
+    batch(|| {
+        gauge.set_value(1);
+        thread::scope(|scope| _ = scope.spawn(|| gauge.set_value(2)));
+    });
+    assert_eq!(runs.take(), [0, 2]);
+}
