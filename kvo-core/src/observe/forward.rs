@@ -134,8 +134,12 @@ impl Listener for Target {
         self.schedule_settle();
     }
 
+    /// Always queues. An object can die inside a borrow or an observer, where the host's turn must not be taken:
+    /// giving it back runs the jobs that other threads have left meanwhile.
     fn mourn(&mut self) {
-        self.send(&Notice::new(DEATH, &()));
+        if let Some(host) = self.host.upgrade() {
+            backlog::post(&mut host.books(), &host, Job::Forwarded(self.id, self.tag, Record::bare(DEATH)));
+        }
     }
 }
 
