@@ -12,13 +12,11 @@ use crate::dispatch::{self, Stage, Task, guarded};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic};
 use crate::raw::{AnyObject, Books, Flag, Turn};
-use crate::sync::{Condvar, Mutex, yield_now};
+use crate::sync::{Condvar, Instant, Mutex, SPINS, yield_now};
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(1);
-/// Most deliveries are short, so a waiter yields this many times before it sleeps.
-const SPINS: u32 = 32;
 
 pub(super) enum Job {
     Change(Record),

@@ -1,0 +1,4 @@
+# The engine under a model checker's schedules.
+source .ci/common.sh
+
+sh .ci/model-check
