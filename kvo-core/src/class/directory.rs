@@ -98,6 +98,7 @@ impl Class {
 
     fn refresh_hooked(&self) {
         self.hooked.store(self.lineage().any(|class| !class.hooks.read().is_empty()), Ordering::Relaxed);
+        self.refresh_cache();
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::Thunk;
 use super::access::{Access, Home, Tripwire};
-use super::setters::Erased;
 use crate::Error;
 use crate::model::Data;
 use crate::notice::Payload;
+use crate::raw::SharedLabelled;
 use crate::raw::{AnyObject, Writing};
 use crate::value::Type;
 use std::any::Any;
@@ -36,7 +36,7 @@ pub struct KeyInfo {
     /// For a dynamic key whose changes are those of a stored key of another object.
     pub(crate) home: Option<Home>,
     /// A notifying thunk that copies values, once any class has been given one.
-    pub(crate) copying: OnceLock<Erased>,
+    pub(crate) copying: OnceLock<SharedLabelled>,
 }
 
 /// Where a field lies in the struct that declares it, in bytes.

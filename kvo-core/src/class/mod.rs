@@ -22,7 +22,7 @@ pub(crate) use key::{Side, Storage};
 pub use lifecycle::{LinkedCategory, LinkedClass};
 pub use method::Method;
 pub use registry::{ClassCell, Description};
-pub(crate) use setters::Thunk;
+pub(crate) use setters::{Cached, Thunk};
 pub use signature::{IntoClassMethod, IntoMethod};
 
 use crate::model::Observable;

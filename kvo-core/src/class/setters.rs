@@ -1,16 +1,21 @@
 //! The table of setter thunks that every write dispatches through.
 
 use super::Class;
-use crate::raw::Tagged;
-use crate::sync::{AtomicU64, Ordering};
+use crate::raw::{LabelledCell, SharedLabelled};
+use parking_lot::Mutex;
 use std::any::Any;
-use std::sync::OnceLock;
+use std::array;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, OnceLock};
 
-pub(crate) type Erased = Tagged<'static, dyn Any + Send + Sync>;
+/// How many entries the method cache has. The last stands for all further keys.
+const CACHED: usize = 128;
 
 /// A notifying setter, with its value type erased.
 pub(crate) struct Thunk {
-    pub(crate) setter: Erased,
+    pub(crate) setter: &'static dyn Any,
+    /// Makes the table's entry of `setter`. It allocates, so it runs only when one is installed.
+    pub(crate) erase: fn(&dyn Any) -> SharedLabelled,
     /// Whether it can copy values. The derive cannot tell for a type parameter, but an observer's key path can.
     pub(crate) copies: bool,
 }
@@ -18,41 +23,74 @@ pub(crate) struct Thunk {
 /// A slot only ever gains a thunk, or a better one, so readers need no lock.
 #[derive(Default)]
 struct Slot {
-    copying: OnceLock<Erased>,
-    bare: OnceLock<Erased>,
+    copying: OnceLock<SharedLabelled>,
+    bare: OnceLock<SharedLabelled>,
+    /// There is nothing more to install, and the cache says so too.
+    complete: AtomicBool,
 }
 
 pub(super) struct Setters {
-    /// A method cache: bit `index % 64` is clear if the key inherits the plain thunk, which callers inline.
-    overridden: AtomicU64,
+    /// The method cache, inline so that a write finds its thunk with one load from the isa.
+    cache: [LabelledCell; CACHED],
     slots: Box<[Slot]>,
+    /// Held while the cache is rewritten.
+    refreshing: Mutex<()>,
+}
+
+/// What the method cache says about a key's setter.
+pub(crate) enum Cached<S: 'static> {
+    /// It is the inherited, plain one, which callers inline.
+    Plain,
+    Thunk(&'static S),
+    /// The class has hooks, or the key is past the end of the cache.
+    Unknown,
 }
 
 impl Setters {
     pub(super) fn new(keys: usize) -> Self {
-        Self { overridden: AtomicU64::new(0), slots: (0..keys).map(|_| Slot::default()).collect() }
+        let slots = (0..keys).map(|_| Slot::default()).collect();
+        Self { cache: array::from_fn(|_| LabelledCell::default()), slots, refreshing: Mutex::new(()) }
     }
 
     #[inline(always)]
-    fn get(&self, index: u32) -> Option<&Erased> {
-        if self.overridden.load(Ordering::Acquire) & 1 << (index % 64) == 0 {
-            return None;
-        }
-        let slot = self.slots.get(index as usize)?;
-        slot.copying.get().or_else(|| slot.bare.get())
+    fn get(&self, index: usize) -> Option<SharedLabelled> {
+        let slot = self.slots.get(index)?;
+        slot.copying.get().or_else(|| slot.bare.get()).copied()
     }
 }
 
 impl Class {
+    #[inline(always)]
+    pub(crate) fn cached_setter<S: Any>(&self, index: u32) -> Cached<S> {
+        let cell = &self.setters.cache[(index as usize).min(CACHED - 1)];
+        if cell.is_empty() { Cached::Plain } else { cell.get().map_or(Cached::Unknown, Cached::Thunk) }
+    }
+
+    /// To be called after the class has gained or lost hooks.
+    pub(super) fn refresh_cache(&self) {
+        (0..CACHED).for_each(|index| self.refresh_cache_at(index));
+    }
+
+    fn refresh_cache_at(&self, index: usize) {
+        static UNKNOWN: LazyLock<SharedLabelled> = LazyLock::new(|| SharedLabelled::leak(()));
+        let _refreshing = self.setters.refreshing.lock();
+        let unknown = self.is_hooked() || index >= CACHED - 1 && self.is_notifying;
+        self.setters.cache[index.min(CACHED - 1)].set(if unknown {
+            Some(*UNKNOWN)
+        } else {
+            self.setters.get(index)
+        });
+    }
+
     /// The thunk that overrides the key's plain setter in this class.
     #[inline(always)]
     pub(crate) fn setter<S: Any>(&self, index: u32) -> Option<&'static S> {
-        self.setters.get(index)?.downcast()
+        self.setters.get(index as usize)?.downcast()
     }
 
     #[inline]
     pub(crate) fn notifies(&self, index: u32) -> bool {
-        self.setters.get(index).is_some()
+        self.setters.get(index as usize).is_some()
     }
 
     /// A thunk that can copy the key's values, even if the key is manual or this class is not the notifying one.
@@ -61,26 +99,28 @@ impl Class {
     }
 
     /// Installs `thunk`, or else the derive's own, as the key's setter in this notifying class.
-    #[inline]
-    pub(crate) fn install(&self, index: u32, thunk: Option<Thunk>) {
-        if self.setters.slots[index as usize].copying.get().is_none() || !self.notifies(index) {
-            self.install_first(index, thunk);
+    #[inline(always)]
+    pub(crate) fn install(&self, index: u32, thunk: impl FnOnce() -> Option<Thunk>) {
+        if !self.setters.slots[index as usize].complete.load(Ordering::Acquire) {
+            self.install_first(index, thunk());
         }
     }
 
     #[cold]
     fn install_first(&self, index: u32, thunk: Option<Thunk>) {
         let key = self.key_at(index);
-        let Some(storage) = key.storage() else { return };
-        let Thunk { setter, copies } = thunk.filter(|thunk| thunk.copies).unwrap_or_else(|| storage.thunk());
-        let copying = if copies { Some(key.copying.get_or_init(|| setter)) } else { key.copying.get() };
+        let slot = &self.setters.slots[index as usize];
+        let Some(storage) = key.storage() else { return slot.complete.store(true, Ordering::Release) };
+        let thunk = thunk.filter(|thunk| thunk.copies).unwrap_or_else(|| storage.thunk());
+        let erase = || (thunk.erase)(thunk.setter);
+        let copying = if thunk.copies { Some(key.copying.get_or_init(erase)) } else { key.copying.get() };
         if !storage.is_manual() {
-            let slot = &self.setters.slots[index as usize];
             match copying {
                 Some(copying) => slot.copying.get_or_init(|| *copying),
-                None => slot.bare.get_or_init(|| setter),
+                None => slot.bare.get_or_init(erase),
             };
-            self.setters.overridden.fetch_or(1 << (index % 64), Ordering::AcqRel);
+            self.refresh_cache_at(index as usize);
         }
+        slot.complete.fetch_or(copying.is_some(), Ordering::Release);
     }
 }

@@ -1,8 +1,8 @@
 //! A stored key, and the accessors that the derive forwards to it.
 
-use super::setter::{self, Setter, copy_under};
+use super::setter::{self, Setter, store_plainly};
 use super::{Editor, Key, Meta, WritableKey, hooks};
-use crate::class::Class;
+use crate::class::{Cached, Class};
 use crate::dispatch::{Flush, flushing};
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
@@ -111,6 +111,12 @@ impl<T: Observable, V: 'static> Field<T, V> {
         Key::get(self, owner, V::clone)
     }
 
+    #[cold]
+    #[track_caller]
+    fn get_slowly(&self, view: View<'_, T>, copy: impl FnOnce(&V) -> V) -> V {
+        copy((self.get)(&view.read(self.meta.name)))
+    }
+
     /// `with_*`.
     #[inline(always)]
     #[track_caller]
@@ -138,12 +144,39 @@ impl<T: Observable, V: 'static> Field<T, V> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn set_in(&self, view: View<'_, T>, value: V) -> Result<(), Error> {
+        if !self.is_guarded()
+            && !self.manual
+            && let Some((data, isa)) = view.write_if_ordinary()
+        {
+            match isa.cached_setter::<Setter<V>>(self.meta.index) {
+                Cached::Plain => {
+                    store_plainly(data.map(self.get_mut), value);
+                    return Ok(());
+                }
+                Cached::Thunk(setter) => {
+                    (setter.store)(Packed::new(data.map(self.get_mut)), &self.meta, value);
+                    return Ok(());
+                }
+                Cached::Unknown => {}
+            }
+        }
+        let result = self.set_uncached(view, value);
+        if self.validate.is_some() {
+            return result;
+        }
+        // Nothing else refuses a write, and saying so spares callers the test.
+        mem::forget(result);
+        Ok(())
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn set_uncached(&self, view: View<'_, T>, value: V) -> Result<(), Error> {
         // Asked under the lock: see `hooks::exclusive`.
         let data = view.write(self.meta.name);
         if view.object().is_hooked() {
             drop(data);
-            let result = self.set_hooked(view, value);
-            return if self.validate.is_some() { result } else { Ok(()) };
+            return self.set_hooked(view, value);
         }
         self.store(data, value)
     }
@@ -169,15 +202,12 @@ impl<T: Observable, V: 'static> Field<T, V> {
 
     #[inline(always)]
     fn dispatch(&self, data: Writing<'_, T>, value: V) {
-        let mut slot = data.map(self.get_mut);
+        let slot = data.map(self.get_mut);
         if let Some(setter) = slot.object().isa().setter::<Setter<V>>(self.meta.index) {
             return (setter.store)(Packed::new(slot), &self.meta, value);
         }
-        // The plain thunk.
         self.note_if_manual(&slot);
-        let old = mem::replace(&mut *slot, value);
-        drop(slot);
-        drop(old);
+        store_plainly(slot, value);
     }
 
     /// An unannounced write is a silent one, which paths still follow. The caller must hold a `Flush`.
@@ -302,12 +332,16 @@ impl<T: Observable, V: 'static> Key for Field<T, V> {
     #[inline(always)]
     #[track_caller]
     fn get(&self, owner: &T::Handle, copy: impl FnOnce(&V) -> V) -> V {
+        // As in `copy_under`, a value with no destructor is copied without the bookkeeping.
         if mem::needs_drop::<V>() {
             return self.borrow(owner, copy);
         }
         note_read(object_of(owner), Topic::key(self.meta.index));
-        let data = View::<T>::of(owner).read(self.meta.name);
-        copy_under(&data, || copy((self.get)(&data)))
+        let view = View::<T>::of(owner);
+        match view.read_if_exact() {
+            Some(data) => copy((self.get)(&data)),
+            None => self.get_slowly(view, copy),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::class::Thunk;
 use crate::dispatch;
 use crate::notice::{CopyFn, Payload, Replaced, Wants};
 use crate::observe::{Plan, Spot};
-use crate::raw::{Packed, Tagged, Writing};
+use crate::raw::{Packed, SharedLabelled, Writing};
 use std::any::Any;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
@@ -23,13 +23,27 @@ impl<V: 'static> Setter<V> {
         &Self { store: |slot, meta, value| store(slot, meta, value, None), copy: None };
 
     pub(crate) fn thunk(&'static self) -> Thunk {
-        Thunk { setter: Tagged::shared(self), copies: self.copy.is_some() }
+        Thunk {
+            setter: self,
+            erase: |setter| {
+                SharedLabelled::leak(Self { ..*setter.downcast_ref::<Self>().expect("made just here") })
+            },
+            copies: self.copy.is_some(),
+        }
     }
 }
 
 impl<V: Clone + 'static> Setter<V> {
     pub(crate) const COPYING: &'static Self =
         &Self { store: |slot, meta, value| store(slot, meta, value, Some(V::clone)), copy: Some(V::clone) };
+}
+
+/// The plain thunk.
+#[inline(always)]
+pub(super) fn store_plainly<V>(mut slot: Writing<'_, V>, value: V) {
+    let old = mem::replace(&mut *slot, value);
+    drop(slot);
+    drop(old);
 }
 
 /// Runs a value's `Clone`. One with no destructor is taken not to reach for objects, which spares the bookkeeping.
@@ -43,9 +57,24 @@ pub(super) fn copy_under<T: ?Sized, V, const WRITE: bool>(
 
 #[inline(always)]
 fn store<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
-    if meta.same.is_some() {
-        return store_planned(slot, meta, value, None, copy);
+    #[inline(never)]
+    fn distinct<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
+        let slot = slot.unpack();
+        // A staged write could make the comparison wrong, but then either way ends in a plan, which compares again.
+        match meta.same.is_some_and(|same| slot.lend(|current| same(current, &value))) {
+            true => store_planned(Packed::new(slot), meta, value, None, copy),
+            false => store_changed(Packed::new(slot), meta, value, copy),
+        }
     }
+    if meta.same.is_some() {
+        distinct(slot, meta, value, copy)
+    } else {
+        store_changed(slot, meta, value, copy)
+    }
+}
+
+#[inline(always)]
+fn store_changed<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
     let mut slot = slot.unpack();
     let copy_for =
         |wants: Wants| copy.filter(|_| wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));

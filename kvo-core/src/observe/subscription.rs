@@ -40,9 +40,9 @@ impl Subscription {
         // The thunk goes in before the swap, and both under the data lock, so no racing write goes unheard.
         let class = object.isa().notifying();
         match topic.key_index() {
-            Some(index) => class.install(index, None),
+            Some(index) => class.install(index, || None),
             None if topic == Topic::ANY_KEY => {
-                class.key_table().iter().for_each(|key| class.install(key.index(), None))
+                class.key_table().iter().for_each(|key| class.install(key.index(), || None))
             }
             None => {}
         }

@@ -230,7 +230,7 @@ where
 
 #[inline]
 fn install<V>(owner: &AnyObject, index: u32, setter: &'static Setter<V>) {
-    owner.isa().notifying().install(index, Some(setter.thunk()));
+    owner.isa().notifying().install(index, || Some(setter.thunk()));
 }
 
 impl<R, K> KeyedPath for Path<R, K>

@@ -52,6 +52,18 @@ impl<'a, const WRITE: bool> Held<'a, WRITE> {
         Self { object, local, thread: PhantomData }
     }
 
+    /// # Safety
+    ///
+    /// As for `acquire`.
+    #[inline(always)]
+    pub(super) unsafe fn try_acquire(object: &'a AnyObject, local: bool) -> Option<Self> {
+        object.header().lock.try_acquire(local, Self::MODE).then(|| Self {
+            object,
+            local,
+            thread: PhantomData,
+        })
+    }
+
     #[inline(always)]
     fn holding<R>(&self, f: impl FnOnce() -> R) -> R {
         // SAFETY: `self` holds the lock, and is borrowed until `f` returns.

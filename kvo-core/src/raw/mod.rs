@@ -26,6 +26,6 @@ pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
 pub(crate) use local::{Scoped, with_local};
 pub use object::AnyObject;
 pub(crate) use object::{Shape, WeakObject};
-pub(crate) use tagged::{AnyLabelled, Labelled, Tagged};
+pub(crate) use tagged::{AnyLabelled, Labelled, LabelledCell, SharedLabelled, Tagged};
 pub use typed::Ref;
 pub(crate) use typed::{Lent, View};

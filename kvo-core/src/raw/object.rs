@@ -101,6 +101,15 @@ impl Header {
         unsafe { &*self.isa.load(Ordering::Acquire) }
     }
 
+    /// # Safety
+    ///
+    /// The data lock must be held. The isa changes only under it, so that orders this load.
+    #[inline(always)]
+    pub(super) unsafe fn isa_under_lock(&self) -> &'static Class {
+        // SAFETY: see the field.
+        unsafe { &*self.isa.load(Ordering::Relaxed) }
+    }
+
     /// The thread that owns this object, if that is another one.
     #[inline(always)]
     fn foreign_owner(&self) -> Option<ThreadId> {
@@ -200,6 +209,12 @@ impl AnyObject {
     #[inline(always)]
     pub(super) fn inherits(&self) -> bool {
         self.header().flags.load(Ordering::Relaxed) & INHERITS != 0
+    }
+
+    /// It does not inherit, and has no hook of its own.
+    #[inline(always)]
+    pub(super) fn is_ordinary(&self) -> bool {
+        self.header().flags.load(Ordering::Relaxed) == 0
     }
 
     /// Whether the object or its class has a hook on any key, or one that was removed may still be running.

@@ -1,37 +1,21 @@
-//! `&dyn Any` with its `TypeId` beside it, so that a downcast is a comparison and not a virtual call.
+//! Erased references with their `TypeId` at hand, so that a downcast is a comparison and not a virtual call.
 
+use crate::sync::{AtomicPtr, Ordering};
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
 
-pub(crate) struct Tagged<'a, D: ?Sized = dyn Any> {
-    value: &'a D,
-    /// The id of the concrete type behind `value`.
+pub(crate) struct Tagged<'a> {
+    value: &'a dyn Any,
     type_id: TypeId,
 }
-
-impl<D: ?Sized> Clone for Tagged<'_, D> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<D: ?Sized> Copy for Tagged<'_, D> {}
 
 impl<'a> Tagged<'a> {
     #[inline]
     pub(crate) fn new(value: &'a dyn Any) -> Self {
         Self { value, type_id: value.type_id() }
     }
-}
 
-impl<'a> Tagged<'a, dyn Any + Send + Sync> {
-    pub(crate) fn shared<T: Any + Send + Sync>(value: &'a T) -> Self {
-        Self { value, type_id: TypeId::of::<T>() }
-    }
-}
-
-impl<'a, D: ?Sized> Tagged<'a, D> {
     #[inline]
     pub(crate) fn downcast<T: Any>(&self) -> Option<&'a T> {
         // SAFETY: the ids are equal, so the value is a `T`.
@@ -77,5 +61,45 @@ impl<'a> AnyLabelled<'a> {
         unsafe {
             (self.0.as_ref().0 == TypeId::of::<T>()).then(|| &self.0.cast::<Labelled<T>>().as_ref().value)
         }
+    }
+}
+
+/// An atomic `Option<&'static Labelled<_>>`.
+#[derive(Default)]
+pub(crate) struct LabelledCell(AtomicPtr<Label>);
+
+impl LabelledCell {
+    pub(crate) fn set(&self, value: Option<SharedLabelled>) {
+        self.0.store(value.map_or(ptr::null_mut(), |value| value.0.0.as_ptr()), Ordering::Release);
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.load(Ordering::Relaxed).is_null()
+    }
+
+    #[inline(always)]
+    pub(crate) fn get<T: Any>(&self) -> Option<&'static T> {
+        AnyLabelled(NonNull::new(self.0.load(Ordering::Acquire))?, PhantomData).downcast()
+    }
+}
+
+/// A [`Labelled`] value that lives for ever and is `Sync`.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedLabelled(AnyLabelled<'static>);
+
+// SAFETY: it is a shared reference to a `Sync` value.
+unsafe impl Send for SharedLabelled {}
+// SAFETY: as above.
+unsafe impl Sync for SharedLabelled {}
+
+impl SharedLabelled {
+    pub(crate) fn leak<T: Any + Sync>(value: T) -> Self {
+        Self(Box::leak(Box::new(Labelled::new(value))).erase())
+    }
+
+    #[inline]
+    pub(crate) fn downcast<T: Any>(self) -> Option<&'static T> {
+        self.0.downcast()
     }
 }

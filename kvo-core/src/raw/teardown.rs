@@ -73,7 +73,7 @@ pub(super) unsafe fn destroy(object: WeakObject) {
 /// # Safety
 ///
 /// As for [`destroy`].
-#[inline]
+#[inline(always)]
 unsafe fn drop_contents(object: WeakObject) {
     /// Drops the struct, also if `dealloc` panics.
     struct Contents<'a>(&'a WeakObject);

@@ -66,8 +66,8 @@ impl<R, K: Kind> Drop for Ref<R, K> {
 /// An object that this thread may use, seen as a `T`. Locking it panics if it has no such part.
 pub(crate) struct View<'a, T> {
     object: &'a AnyObject,
-    /// The struct is a `T` and nothing more.
-    exact: bool,
+    /// It came from a handle, so unless it inherits, its struct is a `T::Root`.
+    typed: bool,
     /// Not `Send`, and invariant.
     types: PhantomData<*mut T>,
 }
@@ -85,23 +85,34 @@ impl<'a, T: Observable> View<'a, T> {
     #[inline(always)]
     pub(crate) fn of(handle: &'a T::Handle) -> Self {
         let raw: &Ref<T::Root, T::Kind> = Reference::raw(handle);
-        let exact = match TypeId::of::<T>() == TypeId::of::<T::Root>() {
-            true => !raw.object.inherits(),
-            false => raw.object.isa().shape().type_id == TypeId::of::<T>(),
-        };
-        Self { object: &raw.object, exact, types: PhantomData }
+        Self { object: &raw.object, typed: true, types: PhantomData }
     }
 
     #[inline]
     #[track_caller]
     pub(crate) fn of_any(object: &'a AnyObject) -> Self {
         assert!(object.header().enter() == T::Kind::LOCAL);
-        Self { object, exact: object.isa().shape().type_id == TypeId::of::<T>(), types: PhantomData }
+        Self { object, typed: false, types: PhantomData }
     }
 
     #[inline(always)]
     pub(crate) fn object(self) -> &'a AnyObject {
         self.object
+    }
+
+    #[inline(always)]
+    fn is_root(self) -> bool {
+        self.typed && TypeId::of::<T>() == TypeId::of::<T::Root>()
+    }
+
+    /// The struct is a `T` and nothing more.
+    #[inline(always)]
+    fn is_exact(self) -> bool {
+        if self.is_root() {
+            !self.object.inherits()
+        } else {
+            self.object.isa().shape().type_id == TypeId::of::<T>()
+        }
     }
 
     /// `key` is for the panic message, and may be empty.
@@ -119,6 +130,33 @@ impl<'a, T: Observable> View<'a, T> {
         self.lock(key, |mut data| NonNull::from(model::part_mut::<T>(unsafe { data.as_mut() })))
     }
 
+    /// Locks an object that is a `T` and nothing more, if that needs no wait.
+    #[inline(always)]
+    pub(crate) fn read_if_exact(self) -> Option<Reading<'a, T>> {
+        if !self.is_exact() {
+            return None;
+        }
+        // SAFETY: both constructors establish the kind and the thread, and the struct is a `T`.
+        unsafe {
+            let data = NonNull::new_unchecked(self.object.data_as::<T>());
+            Some(Guard::new(Held::try_acquire(self.object, T::Kind::LOCAL)?, data))
+        }
+    }
+
+    /// Locks an object that neither inherits nor has hooks of its own, if that needs no wait, and gives its isa.
+    #[inline(always)]
+    pub(crate) fn write_if_ordinary(self) -> Option<(Writing<'a, T>, &'static Class)> {
+        let header = self.object.header();
+        // SAFETY: both constructors establish the kind and the thread. The isa is read with the lock held. An
+        // object that does not inherit is a `T::Root` or was seen to be a `T`, and only then is its struct used.
+        unsafe {
+            let held = Held::try_acquire(self.object, T::Kind::LOCAL)?;
+            let data = NonNull::new_unchecked(self.object.data_as::<T>());
+            let fits = self.object.is_ordinary() && (self.is_root() || self.is_exact());
+            fits.then(|| (Guard::new(held, data), header.isa_under_lock()))
+        }
+    }
+
     #[inline(always)]
     #[track_caller]
     fn lock<const WRITE: bool>(
@@ -134,7 +172,7 @@ impl<'a, T: Observable> View<'a, T> {
         unsafe {
             let held = Held::acquire(self.object, T::Kind::LOCAL, key);
             let exact = NonNull::new_unchecked(self.object.data_as::<T>());
-            Guard::new(held, if self.exact { exact } else { locate(self.object, part) })
+            Guard::new(held, if self.is_exact() { exact } else { locate(self.object, part) })
         }
     }
 }
