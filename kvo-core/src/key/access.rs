@@ -12,9 +12,9 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 /// Writes the element of a list or a map that a path segment names, as one edit.
-pub struct ElementSetter<T: 'static, V: 'static>(
-    fn(&FieldAccess<T, V>, &AnyObject, &str, Replace<'_>) -> Result<(), Error>,
-);
+pub struct ElementSetter<T: 'static, V: 'static>(SetElement<T, V>);
+
+type SetElement<T, V> = fn(&FieldAccess<T, V>, &AnyObject, &str, Replace<'_>) -> Result<(), Error>;
 
 pub(super) struct FieldAccess<T: 'static, V: 'static> {
     pub(super) field: &'static Field<T, V>,

@@ -42,7 +42,7 @@ impl<'a> Fold<'a> {
         let Shape::Collection(items) = key.storage().and(key.ty)?.shape() else { return None };
         let item = (items.item)();
         let is_handle = matches!(item.required().shape(), Shape::Object { class: Some(_), .. });
-        let is_last = self.collection.as_str().rsplit('.').next() == Some(key.name);
+        let is_last = self.collection.ends_at(key.name);
         (is_last && !item.is_weak() && (is_handle || !item.can_hold_objects())).then_some(item)
     }
 
@@ -114,6 +114,6 @@ impl<T: Tally<Item = Value, Output = Value>> Tally for AsLeaf<T> {
     }
 
     fn result(&self) -> Leaf {
-        Leaf::new(self.0.result(), None)
+        Leaf::plain(self.0.result())
     }
 }

@@ -3,9 +3,9 @@
 use super::fold::Fold;
 use super::lookup::find;
 use super::path::{Path, Segment};
-use super::present::{self, EndKey, Leaf, Outlook};
-use super::read::{Step, Walk, collection_of};
-use crate::change::{Change, Options};
+use super::present::{self, Callback, EndKey, Leaf, Outlook};
+use super::read::{Step, Typed, Walk, collection_of};
+use crate::change::Options;
 use crate::class::KeyInfo;
 use crate::edit::ChangeKind;
 use crate::notice::{Notice, Topic};
@@ -23,7 +23,7 @@ pub(super) fn observe(
     text: &str,
     options: Options,
     local: bool,
-    callback: Box<dyn FnMut(&Change<'_, Value>)>,
+    callback: Callback,
 ) -> Result<Subscription, Error> {
     let path = Path::parse(text)?;
     let values = options.contains(Options::NEW) || options.contains(Options::OLD);
@@ -38,8 +38,9 @@ pub(super) fn observe(
         _ => None,
     };
     // A key that cannot be copied is not read, and only its setter compares.
-    let is_distinct =
-        survey.key.map_or(survey.is_quiet, |key| key.ty.is_some() && (key.distinct || survey.is_quiet));
+    let is_distinct = survey.key.map_or(survey.is_quiet, |key| {
+        key.ty.is_some() && (survey.is_quiet || key.distinct && path.ends_at(key.name))
+    });
     let outlook = Outlook {
         same: is_distinct.then_some(Leaf::same),
         may_be_collection: survey.key.and_then(|key| key.ty).is_none_or(|ty| may_end_in_collection(ty, &end)),
@@ -118,7 +119,12 @@ impl Route {
             match walk.step(object, path)? {
                 Step::At(object, rest) => (reached, path) = (Some(object), rest),
                 Step::Done(found) if found.value.is_null() => return Ok(End::Cut),
-                Step::Done(found) => return Ok(End::Value(Leaf::new(found.value, walk.key))),
+                Step::Done(Typed { value, .. }) => {
+                    return Ok(End::Value(match walk.key {
+                        Some(key) => Leaf::read_from(key, value, Path::trusted(&self.text).ends_at(key.name)),
+                        None => Leaf::plain(value),
+                    }));
+                }
             }
         }
     }

@@ -70,7 +70,7 @@ mod sealed {
 
         fn weak(&self) -> Self::Weak;
         fn upgrade(weak: &Self::Weak) -> Option<Self>;
-        fn observer(&self) -> &dyn Observer;
+        fn observer(&self) -> &(impl Observer + ?Sized);
         fn address(&self) -> usize;
 
         /// True only if it is certain. Runs no destructor.
@@ -87,7 +87,7 @@ mod sealed {
 
 macro_rules! counted {
     ($pointer:ident, $weak:ty, local: $local:literal, $($bounds:tt)*) => {
-        impl<O: $($bounds)*> sealed::Pointer for $pointer<O> {
+        impl<O: ?Sized + $($bounds)*> sealed::Pointer for $pointer<O> {
             type Weak = $weak;
             const LOCAL: bool = $local;
 
@@ -99,7 +99,7 @@ macro_rules! counted {
                 weak.upgrade()
             }
 
-            fn observer(&self) -> &dyn Observer {
+            fn observer(&self) -> &(impl Observer + ?Sized) {
                 &**self
             }
 
@@ -129,7 +129,7 @@ impl<H: Reference + Observer> sealed::Pointer for H {
         weak.upgrade()
     }
 
-    fn observer(&self) -> &dyn Observer {
+    fn observer(&self) -> &(impl Observer + ?Sized) {
         self
     }
 

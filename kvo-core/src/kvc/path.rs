@@ -44,6 +44,11 @@ impl<'a> Path<'a> {
         self.0.is_empty()
     }
 
+    /// Whether its last segment is the key `name`, with no operator before that.
+    pub(super) fn ends_at(self, name: &str) -> bool {
+        self.0.rsplit('.').next() == Some(name) && !self.0.contains(".@")
+    }
+
     /// The first segment and the rest.
     #[inline]
     pub(super) fn split(self) -> (&'a str, Self) {

@@ -24,7 +24,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(super) struct Leaf {
     form: Form,
-    /// The last key on the path.
+    /// The key whose whole value this is.
     key: Option<&'static KeyInfo>,
 }
 
@@ -56,13 +56,19 @@ impl Clone for Mirror {
 }
 
 impl Leaf {
-    pub(super) fn new(value: Value, key: Option<&'static KeyInfo>) -> Self {
+    pub(super) fn plain(value: Value) -> Self {
+        Self { form: Form::Value(value), key: None }
+    }
+
+    /// A value that was read from `key`: all of its value if `whole`.
+    pub(super) fn read_from(key: &'static KeyInfo, value: Value, whole: bool) -> Self {
         let weaken = |value| match value {
             Value::Object(object) if object.is_reachable() => Value::opaque(object.downgrade()),
             other => other,
         };
-        let is_weak = key.and_then(|key| key.ty).is_some_and(|ty| ty.is_weak());
-        Self { form: if is_weak { Form::Weak(map_leaves(value, &weaken)) } else { Form::Value(value) }, key }
+        let is_weak = key.ty.is_some_and(|ty| ty.is_weak());
+        let form = if is_weak { Form::Weak(map_leaves(value, &weaken)) } else { Form::Value(value) };
+        Self { form, key: whole.then_some(key) }
     }
 
     pub(super) fn value(&self) -> Cow<'_, Value> {
@@ -80,7 +86,7 @@ impl Leaf {
         indexes.map(|index| mirror.peek()?.get(&index.to_string()).map(Peek::to_value)).collect()
     }
 
-    /// Compares by the last key's `distinct` function if it has one, and otherwise by value.
+    /// Compares by the key's `distinct` function if it has one, and otherwise by value.
     pub(super) fn same(&self, other: &Self) -> bool {
         let (a, b) = (self.value(), other.value());
         // A weak link that has died reads as null on both sides.
@@ -114,6 +120,8 @@ fn map_leaves(value: Value, f: &dyn Fn(Value) -> Value) -> Value {
 /// The stored key that the path ends at now. The path's resolver sets it before any notice of that key arrives.
 pub(super) type EndKey = Arc<Mutex<Option<&'static KeyInfo>>>;
 
+pub(super) type Callback = Box<dyn FnMut(&Change<'_, Value>)>;
+
 /// What has to be known about a path before its first change.
 pub(super) struct Outlook {
     pub(super) same: Option<SameFn<Leaf>>,
@@ -128,7 +136,7 @@ pub(super) fn request(
     options: Options,
     local: bool,
     site: Site,
-    mut callback: Box<dyn FnMut(&Change<'_, Value>)>,
+    mut callback: Callback,
 ) -> Request<Leaf> {
     let Outlook { same, may_be_collection: is_collection, is_derived } = outlook;
     let traits = Traits { setter: Setter::COPYING, same, is_collection, is_derived };
@@ -162,7 +170,7 @@ impl Translator {
             let (value, ty) = (value.filter(|_| self.wants.has(side))?, key.ty?);
             let mirror = matches!(ty.shape(), Shape::Collection(_)).then(|| Mirror::of(value, key)).flatten();
             Some(mirror.map_or_else(
-                || Leaf::new(ty.to_value(value), Some(key)),
+                || Leaf::read_from(key, ty.to_value(value), true),
                 |mirror| Leaf { form: Form::Mirror(mirror), key: Some(key) },
             ))
         };
@@ -178,7 +186,7 @@ impl Translator {
 
 /// What a [`Cut`] is shown as.
 fn null() -> Replaced<Leaf> {
-    Replaced { old: None, new: Some(Leaf::new(Value::Null, None)), copy: None, same: None }
+    Replaced { old: None, new: Some(Leaf::plain(Value::Null)), copy: None, same: None }
 }
 
 impl Listener for Translator {
@@ -197,6 +205,9 @@ impl Listener for Translator {
         let merges = !key.ty.is_some_and(|ty| matches!(ty.shape(), Shape::Collection(_)));
         let head = Head { more: notice.head.more && merges, ..notice.head };
         match notice.payload.edit() {
+            _ if !self.wants.has(Wants::NEW | Wants::OLD) => {
+                self.presenter.hear(cx, &Notice::new(head, notice.payload))
+            }
             Some(_) => self.presenter.hear(cx, &Notice::new(head, &LeafEdit(notice.payload.share(), key))),
             None => self.presenter.hear(cx, &Notice::new(head, &self.translate(notice.payload, key))),
         }

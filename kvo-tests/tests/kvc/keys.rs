@@ -181,3 +181,18 @@ fn reads_by_string_are_tracked_and_writes_are_not() {
     p.dict_mut().clear();
     assert_eq!(log.take(), ["0", "1"]);
 }
+
+#[test]
+fn numbers_are_read_and_written_without_allocating() {
+    let p = person("p");
+    p.set_next(Some(person("q")));
+    p.set_friends(vec![aged(0)]);
+    let round_trip = || {
+        for path in ["age", "next.age", "friends.0.age"] {
+            p.set_value_for_key_path(path, 3).unwrap();
+            assert_eq!(p.value_for_key_path(path).unwrap(), 3.into());
+        }
+    };
+    round_trip();
+    assert_eq!(allocation_counter::measure(round_trip).count_total, 0);
+}

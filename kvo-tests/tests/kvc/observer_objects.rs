@@ -23,7 +23,7 @@ impl Observer for RecorderRef {
     }
 }
 
-fn recorder() -> (Arc<Recorder>, Log<String>) {
+fn recorder() -> (Arc<dyn Observer + Send + Sync>, Log<String>) {
     let log = Log::new();
     (Arc::new(Recorder { log: log.clone() }), log)
 }

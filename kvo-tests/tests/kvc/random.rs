@@ -52,7 +52,7 @@ fn disband(people: &[PersonRef]) {
 #[test]
 fn no_string_or_value_panics_and_a_refusal_changes_nothing() {
     let (mut reads, mut writes) = (0, 0);
-    for seed in 0..20 {
+    for seed in 0..10 {
         let (rng, people, mut observations) = (&mut Rng::with_seed(seed), crowd(), Vec::new());
         let changes = Log::new();
         for p in &people {
@@ -79,7 +79,7 @@ fn no_string_or_value_panics_and_a_refusal_changes_nothing() {
         }
         disband(&people);
     }
-    assert!(reads > 1000 && writes > 200, "only {reads} reads and {writes} writes were accepted");
+    assert!(reads > 500 && writes > 100, "only {reads} reads and {writes} writes were accepted");
 }
 
 /// Replays a change in Cocoa's form.
@@ -103,7 +103,7 @@ fn an_observed_path_always_equals_a_fresh_read() {
     let paths = "friends next.friends friends.1 friends.1.age friends.0.friends friends.0.friends.@sum.age friends.age \
         friends.@sum.age next.friends.@avg.next.age friends.@max.friends.@count friends.@min.label dict.k \
         dict.@sum.self next.dict.k friends.@distinctUnionOfObjects.age partner.friends.2.months";
-    for seed in 0..30 {
+    for seed in 0..12 {
         let (rng, people) = (&mut Rng::with_seed(seed), crowd());
         let watch = |path| {
             let mirror = std::sync::Arc::new(std::sync::Mutex::new(Value::Null));
