@@ -27,6 +27,11 @@ pub(crate) trait Access: Send + Sync {
     /// Whether the two are the same by the key's `distinct` comparison, if it has one.
     fn same(&self, a: &Value, b: &Value) -> Option<bool>;
 
+    /// The object in a field that is a link, unless that is empty. Reads it as `get` does.
+    fn link(&self, _: &AnyObject) -> Option<AnyObject> {
+        None
+    }
+
     /// Writes the element that `segment` names as one edit, if the key is a stored list or map.
     fn set_element(&self, _: &AnyObject, _segment: &str, _: Replace<'_>) -> Option<Result<(), Error>> {
         None

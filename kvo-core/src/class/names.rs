@@ -2,8 +2,8 @@
 
 use super::{Class, KeyInfo};
 use parking_lot::Mutex;
+use std::ptr;
 use std::sync::OnceLock;
-use std::{iter, ptr};
 
 /// Held while a table is built or grows, so that each gets every attached key, in order.
 static ATTACHED: Mutex<Attached> = Mutex::new(Attached { keys: Vec::new(), tables: Vec::new() });
@@ -19,48 +19,75 @@ pub(super) struct Names(Box<[Chain]>);
 type Chain = OnceLock<Box<Entry>>;
 
 struct Entry {
+    ends: Ends,
     key: &'static KeyInfo,
     next: Chain,
 }
 
-impl Names {
-    /// Samples the name rather than reading it all, so that a long path is ruled out at once.
-    #[inline]
-    fn chain(&self, name: &str) -> &Chain {
+/// The length of a name and the bytes at its two ends, which are all of a short name.
+#[derive(Clone, Copy, PartialEq)]
+struct Ends(usize, u64, u64);
+
+impl Ends {
+    /// The longest name that its ends identify.
+    const WHOLE: usize = 16;
+
+    #[inline(always)]
+    fn of(name: &str) -> Self {
         let (bytes, len) = (name.as_bytes(), name.len());
-        let sample = [0, len / 2, len.wrapping_sub(2), len.wrapping_sub(1)]
-            .into_iter()
-            .fold(len as u64, |sample, at| sample << 8 | u64::from(bytes.get(at).copied().unwrap_or(0)));
-        let hash = sample.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
-        &self.0[hash as usize & (self.0.len() - 1)]
+        if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+            Self(len, u64::from_le_bytes(*first), u64::from_le_bytes(*last))
+        } else if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+            Self(len, u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into())
+        } else if let Some((&first, &last)) = bytes.first().zip(bytes.last()) {
+            Self(len, u16::from_le_bytes([first, bytes[len / 2]]).into(), last.into())
+        } else {
+            Self(0, 0, 0)
+        }
+    }
+}
+
+impl Names {
+    #[inline(always)]
+    fn chain(&self, Ends(_, first, last): Ends) -> &Chain {
+        let hash = (first ^ last.rotate_left(37)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // The high bits are the well mixed ones.
+        &self.0[(((hash >> 32) * self.0.len() as u64) >> 32) as usize]
     }
 
-    #[inline]
-    fn entries(&self, name: &str) -> impl Iterator<Item = &Entry> + use<'_> {
-        iter::successors(self.chain(name).get(), |entry| entry.next.get()).map(Box::as_ref)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn get(&self, name: &str) -> Option<&'static KeyInfo> {
-        self.entries(name).map(|entry| entry.key).filter(|key| key.name == name).last()
+        let (ends, mut found) = (Ends::of(name), None);
+        let mut chain = self.chain(ends);
+        while let Some(entry) = chain.get() {
+            if entry.ends == ends && (name.len() <= Ends::WHOLE || entry.key.name == name) {
+                found = Some(entry.key);
+            }
+            chain = &entry.next;
+        }
+        found
     }
 
     fn push(&self, key: &'static KeyInfo) {
-        let end = self.entries(key.name).last().map_or(self.chain(key.name), |entry| &entry.next);
-        end.get_or_init(|| Box::new(Entry { key, next: Chain::new() }));
+        let ends = Ends::of(key.name);
+        let mut chain = self.chain(ends);
+        while let Some(entry) = chain.get() {
+            chain = &entry.next;
+        }
+        chain.get_or_init(|| Box::new(Entry { ends, key, next: Chain::new() }));
     }
 }
 
 impl Class {
     /// The key that strings reach by this name.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn key_named(&'static self, name: &str) -> Option<&'static KeyInfo> {
         self.names.get_or_init(|| self.build_names()).get(name)
     }
 
     #[cold]
     fn build_names(&'static self) -> &'static Names {
-        let chains = (self.keys.len().max(4) * 4).next_power_of_two();
+        let chains = self.keys.len().max(4) * 4;
         let names = &*Box::leak(Box::new(Names((0..chains).map(|_| Chain::new()).collect())));
         let mut attached = ATTACHED.lock();
         self.candidates(&attached).into_iter().for_each(|key| names.push(key));

@@ -25,7 +25,11 @@ pub(super) struct FieldAccess<T: 'static, V: 'static> {
 
 impl<T: Observable, V> Access for FieldAccess<T, V> {
     fn get(&self, object: &AnyObject) -> Result<Value, Error> {
-        Ok(self.field.borrow_in(View::of_any(object), self.codec.to_value))
+        Ok(self.field.borrow_in(View::of_any(object), |value| self.codec.encode(value)))
+    }
+
+    fn link(&self, object: &AnyObject) -> Option<AnyObject> {
+        self.field.borrow_in(View::of_any(object), self.codec.link?)
     }
 
     fn peek(&self, object: &AnyObject, f: &mut dyn FnMut(Peek<'_>)) -> Result<(), Error> {
@@ -34,7 +38,7 @@ impl<T: Observable, V> Access for FieldAccess<T, V> {
     }
 
     fn set(&self, object: &AnyObject, value: &Value) -> Result<(), Error> {
-        self.field.set_in(View::of_any(object), (self.codec.from_value)(value)?)
+        self.field.set_in(View::of_any(object), self.codec.decode(value)?)
     }
 
     fn check(&self, object: &AnyObject, value: &Value) -> Result<Value, Error> {

@@ -94,7 +94,6 @@ impl Class {
 }
 
 /// The object's key of this name, if it has one.
-#[inline]
 pub(super) fn find(object: &AnyObject, name: &str) -> Result<Option<&'static KeyInfo>, Error> {
     if !object.is_reachable() {
         return Err(Error::from(ErrorKind::WrongThread).at(object.class().name(), name));

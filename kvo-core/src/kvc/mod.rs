@@ -1,6 +1,7 @@
 //! Key-value coding: reading, writing and observing by string.
 
 mod commit;
+mod direct;
 mod fold;
 mod lookup;
 mod observe;
@@ -15,13 +16,10 @@ pub use lookup::KeyDescription;
 pub use observer::{Observer, ObserverRef};
 
 use crate::change::{Change, Options};
-use crate::class::{Access, KeyInfo};
 use crate::model::{Reference, object_of};
 use crate::observe::Observation;
 use crate::raw::{AnyObject, Lent, SendIf, Shared};
 use crate::{Error, Value};
-use path::Path;
-use read::Walk;
 use std::collections::BTreeMap;
 use write::{Input, Writes};
 
@@ -119,7 +117,7 @@ pub trait KeyValueCoding: sealed::Object {
     /// If the path is bad, a key's type cannot be copied, or an operator meets values that it cannot combine.
     #[inline]
     fn value_for_key_path(&self, path: &str) -> Result<Value, Error> {
-        get(Self::erased(self), path)
+        direct::get(Self::erased(self), path)
     }
 
     /// Writes a path, through the hooks, custom setter and validator of its last key, and notifies as they do.
@@ -133,7 +131,7 @@ pub trait KeyValueCoding: sealed::Object {
     /// [without loss](Value::to), or if a validator refuses it.
     #[inline]
     fn set_value_for_key_path(&self, path: &str, value: impl Into<Value>) -> Result<(), Error> {
-        set(Self::erased(self), path, &value.into())
+        direct::set(Self::erased(self), path, &value.into())
     }
 
     /// Writes a path from text as typed into a form.
@@ -146,7 +144,7 @@ pub trait KeyValueCoding: sealed::Object {
     /// If the text does not spell a value of the key's type, and as for
     /// [`set_value_for_key_path`](Self::set_value_for_key_path).
     fn set_text_for_key_path(&self, path: &str, text: &str) -> Result<(), Error> {
-        write(Self::erased(self), path, Input::Text(text))
+        direct::write(Self::erased(self), path, Input::Text(text))
     }
 
     /// Checks a write without making it, and returns the value as the key's type and custom setter would store it.
@@ -158,7 +156,7 @@ pub trait KeyValueCoding: sealed::Object {
     ///
     /// As for [`set_value_for_key_path`](Self::set_value_for_key_path).
     fn validate_value_for_key_path(&self, path: &str, value: impl Into<Value>) -> Result<Value, Error> {
-        validate(Self::erased(self), path, value.into())
+        direct::validate(Self::erased(self), path, &value.into())
     }
 
     /// Reads several keys or paths, one after the other.
@@ -170,7 +168,7 @@ pub trait KeyValueCoding: sealed::Object {
         &self,
         paths: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<BTreeMap<String, Value>, Error> {
-        let entry = |path: &str| get(Self::erased(self), path).map(|value| (path.into(), value));
+        let entry = |path: &str| direct::get(Self::erased(self), path).map(|value| (path.into(), value));
         paths.into_iter().map(|path| entry(path.as_ref())).collect()
     }
 
@@ -293,47 +291,6 @@ pub trait KeyValueCoding: sealed::Object {
 }
 
 impl<O: sealed::Object> KeyValueCoding for O {}
-
-/// The declared key that is the whole path. Most paths are one, and need no parsing.
-#[inline]
-fn plain_key(object: &AnyObject, path: &str) -> Option<(&'static KeyInfo, &'static dyn Access)> {
-    let key = object.class().key_named(path).filter(|key| key.tripwire.is_none() && object.is_reachable())?;
-    Some((key, key.access.as_deref()?))
-}
-
-fn get(object: &AnyObject, path: &str) -> Result<Value, Error> {
-    #[inline(never)]
-    fn walk(object: &AnyObject, path: &str) -> Result<Value, Error> {
-        Walk::default().read(object, Path::parse(path)?)
-    }
-    match plain_key(object, path) {
-        Some((_, access)) => access.get(object),
-        None => walk(object, path),
-    }
-}
-
-fn set(object: &AnyObject, path: &str, value: &Value) -> Result<(), Error> {
-    match plain_key(object, path).filter(|(key, _)| key.writable) {
-        Some((_, access)) => access.set(object, value).map_err(|error| error.at(object.class().name(), path)),
-        None => write(object, path, Input::Value(value)),
-    }
-}
-
-#[inline(never)]
-fn write(object: &AnyObject, path: &str, input: Input<'_>) -> Result<(), Error> {
-    let mut writes = Writes::new();
-    write::locate(object, path, input, &mut writes)?;
-    commit::commit(&writes)
-}
-
-fn validate(object: &AnyObject, path: &str, value: Value) -> Result<Value, Error> {
-    let mut writes = Writes::new();
-    write::locate(object, path, Input::Value(&value), &mut writes)?;
-    match &*writes {
-        [write] if write.part.is_empty() => write.check().map_err(|error| write.blame(error)),
-        writes => commit::rehearse(writes).map(|()| value.clone()),
-    }
-}
 
 #[track_caller]
 fn add_observer<O: sealed::Object>(

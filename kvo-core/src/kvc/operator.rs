@@ -203,11 +203,11 @@ impl Ordered {
 
 impl PartialOrd for Ordered {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        match (&self.0, &other.0, self.number().zip(other.number())) {
-            (.., Some((a, b))) => a.partial_cmp(&b),
-            (Value::String(a), Value::String(b), _) => a.partial_cmp(b),
-            (Value::Bool(a), Value::Bool(b), _) => a.partial_cmp(b),
-            (a, b, _) => Sort::of(a).partial_cmp(&Sort::of(b)),
+        match (&self.0, &other.0) {
+            (Value::Int(a), Value::Int(b)) => a.partial_cmp(b),
+            (Value::String(a), Value::String(b)) => a.partial_cmp(b),
+            (Value::Bool(a), Value::Bool(b)) => a.partial_cmp(b),
+            (a, b) => (Sort::of(a), self.number()).partial_cmp(&(Sort::of(b), other.number())),
         }
     }
 }

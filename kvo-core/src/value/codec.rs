@@ -3,7 +3,7 @@
 use std::any::{Any, type_name};
 
 use super::{Peek, Place, Value};
-use crate::{Class, Error};
+use crate::{AnyObject, Class, Error};
 
 /// A type that converts to and from a [`Value`].
 ///
@@ -70,11 +70,13 @@ pub struct Codec<V> {
     pub(crate) to_value: fn(&V) -> Value,
     pub(crate) from_value: fn(&Value) -> Result<V, Error>,
     pub(crate) from_text: fn(&str) -> Result<V, Error>,
+    /// For a type that may be a link, a shortcut to the object in its `Value`.
+    pub(crate) link: Option<fn(&V) -> Option<AnyObject>>,
 }
 
 impl<V: ValueType> Codec<V> {
     pub(super) const fn native(shape: Shape) -> Self {
-        Self { shape, to_value: V::to_value, from_value: V::from_value, from_text: V::from_text }
+        Self { shape, to_value: V::to_value, from_value: V::from_value, from_text: V::from_text, link: None }
     }
 }
 

@@ -29,6 +29,7 @@ pub(super) fn option<T: 'static, F: Form<T>>() -> &'static Codec<Option<T>> {
                 }
                 _ => (F::codec().from_value)(value).map(Some),
             },
+            link: Some(|option| F::codec().link?(option.as_ref()?)),
             from_text: |text| (!text.is_empty()).then(|| (F::codec().from_text)(text)).transpose(),
         }
     }
@@ -64,6 +65,7 @@ pub(super) fn sequence<C: Sequence, F: Form<C::Item>>() -> &'static Codec<C> {
                 Value::List(items) => items.iter().map(F::codec().from_value).collect(),
                 _ => unwrapped(sequence::<C, F>(), value),
             },
+            link: None,
             from_text: |text| Err(unparsable::<C>(text)),
         }
     }
@@ -110,6 +112,7 @@ pub(super) fn map<M: Keyed<Key: ValueType>, F: Form<M::Item>>() -> &'static Code
                 // Two texts, such as "1" and "01", can spell one key.
                 if map.entries().len() == entries.len() { Ok(map) } else { Err(lossy::<M>(value)) }
             },
+            link: None,
             from_text: |text| Err(unparsable::<M>(text)),
         }
     }

@@ -1,6 +1,7 @@
 //! Conversions of handles, weak links and erased objects.
 
 use super::{Codec, Shape, Value, ValueType, mismatch};
+use crate::model::object_of;
 use crate::{AnyObject, Class, Error, ErrorKind, Reference, WeakRef};
 
 /// Stands in for another thread's local object, which cannot be copied.
@@ -35,6 +36,12 @@ impl ValueType for Value {
     }
 }
 
+impl<V: ValueType> Codec<V> {
+    const fn to_object<H: Reference>(weak: bool, link: fn(&V) -> Option<AnyObject>) -> Self {
+        Self { link: Some(link), ..Self::native(Shape::Object { class: Some(Class::of::<H::Model>), weak }) }
+    }
+}
+
 impl<H: Reference> ValueType for H {
     fn to_value(&self) -> Value {
         self.clone().into()
@@ -49,7 +56,7 @@ impl<H: Reference> ValueType for H {
     }
 
     fn codec() -> &'static Codec<Self> {
-        const { &Codec::native(Shape::Object { class: Some(Class::of::<H::Model>), weak: false }) }
+        const { &Codec::to_object::<H>(false, |handle: &H| Some(object_of(handle).clone())) }
     }
 }
 
@@ -67,7 +74,7 @@ impl<H: Reference> ValueType for WeakRef<H> {
     }
 
     fn codec() -> &'static Codec<Self> {
-        const { &Codec::native(Shape::Object { class: Some(Class::of::<H::Model>), weak: true }) }
+        const { &Codec::to_object::<H>(true, |link: &Self| link.upgrade().map(AnyObject::from)) }
     }
 }
 

@@ -63,6 +63,7 @@ impl<V: Clone + 'static> Codec<V> {
             shape,
             to_value: |value| Value::opaque(value.clone()),
             from_value: |value| value.as_opaque().cloned(),
+            link: None,
             from_text: |text| Err(unparsable::<V>(text)),
         }
     }

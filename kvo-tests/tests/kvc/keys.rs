@@ -196,3 +196,28 @@ fn numbers_are_read_and_written_without_allocating() {
     round_trip();
     assert_eq!(allocation_counter::measure(round_trip).count_total, 0);
 }
+
+#[derive(Observable, Default)]
+struct Names {
+    abc: u8,
+    abcdefg: u8,
+    same_start_1_same_end: u8,
+    same_start_2_same_end: u8,
+}
+
+#[test]
+fn names_that_differ_in_one_letter_are_told_apart() {
+    let names = NamesRef::new(Names::default());
+    for (value, key) in Class::of::<Names>().keys().into_iter().enumerate() {
+        names.set_value_for_key_path(key, value).unwrap();
+        for position in 0..key.len() {
+            assert!(
+                names.value_for_key_path(&format!("{}X{}", &key[..position], &key[position + 1..])).is_err()
+            );
+        }
+    }
+    assert_eq!(
+        names.read(|n| [n.abc, n.abcdefg, n.same_start_1_same_end, n.same_start_2_same_end]),
+        [0, 1, 2, 3]
+    );
+}
