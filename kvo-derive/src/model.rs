@@ -136,21 +136,24 @@ impl Field {
 
     /// `*_mut`, unless the field is plainly no collection.
     ///
-    /// For any other type the compiler decides. Leaving out the commonest saves it a fifth of its work.
+    /// For any other type the compiler decides. Leaving out the commonest saves it much work.
     pub fn editor(&self) -> Option<Ident> {
-        (!is_single_value(&self.ty)).then(|| format_ident!("{}_mut", self.key))
+        let is_single = is_primitive(&self.ty) || is_named(&self.ty, "String Option");
+        (!is_single).then(|| format_ident!("{}_mut", self.key))
     }
 }
 
-fn is_single_value(ty: &Type) -> bool {
-    const NAMES: [&str; 18] = [
-        "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64",
-        "u128", "usize", "String", "Option",
-    ];
+/// Whether a type is written as a number, `bool` or `char`.
+pub fn is_primitive(ty: &Type) -> bool {
+    is_named(ty, "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize")
+}
+
+fn is_named(ty: &Type, names: &str) -> bool {
     match ty {
-        Type::Group(group) => is_single_value(&group.elem),
+        Type::Group(group) => is_named(&group.elem, names),
         Type::Path(ty) if ty.qself.is_none() && ty.path.segments.len() == 1 => {
-            NAMES.contains(&&*ty.path.segments[0].ident.to_string())
+            let written = ty.path.segments[0].ident.to_string();
+            names.split(' ').any(|name| name == written)
         }
         _ => false,
     }

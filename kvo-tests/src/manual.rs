@@ -11,4 +11,5 @@ pages! {
     readme: "README.md",
     applications: "docs/applications.md",
     documents: "docs/documents.md",
+    runtime: "docs/runtime.md",
 }

@@ -53,6 +53,14 @@ macro_rules! __ops {
 }
 
 impl<V: 'static> Ops<V> {
+    /// Those of a number, `bool` or `char`.
+    pub fn primitive() -> Self
+    where
+        V: Copy + PartialEq + crate::ValueType,
+    {
+        __ops!(V)
+    }
+
     /// The derive cannot probe a type parameter, but the commonest arguments can be recognised.
     pub fn or_recognised(mut self) -> Self {
         recognise(&mut self);

@@ -2,7 +2,7 @@
 
 use super::tables::key_of;
 use super::{Context, generated};
-use crate::model::{Field, Model};
+use crate::model::{Field, Model, is_primitive};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
@@ -47,9 +47,9 @@ fn accessors(cx: &Context, field: &Field) -> TokenStream {
     let outcome = if checked { quote!(#krate::Checked) } else { quote!(#krate::Unchecked) };
     let returning = |ty| if checked { quote!(#private::Result<#ty, #krate::Error>) } else { ty };
     let (nothing, result) = (checked.then(|| returning(quote!(()))).into_iter(), returning(quote!(__R)));
-    let clone = quote!(where for<'__a> #ty: ::core::clone::Clone);
+    let clone = (!is_primitive(ty)).then(|| quote!(where for<'__a> #ty: ::core::clone::Clone));
     let (update_bound, update_method) = match checked || options.set.is_some() {
-        true => (Some(&clone), quote!(update_guarded::<#outcome, __R>)),
+        true => (clone.as_ref(), quote!(update_guarded::<#outcome, __R>)),
         false => (None, quote!(update)),
     };
     let notifies = if options.manual.is_some() { "without notifying" } else { "and notifies its observers" };

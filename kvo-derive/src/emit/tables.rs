@@ -2,11 +2,11 @@
 
 use super::{Context, at, generated};
 use crate::attr::{Computed, Distinct};
-use crate::model::{Field, Model};
+use crate::model::{Field, Model, is_primitive};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Expr, Ident, Visibility};
+use syn::{Expr, Ident, Type, Visibility};
 
 /// One field of the keys struct. Its visibility is what makes `key_path!` respect privacy.
 struct Entry<'a> {
@@ -227,8 +227,12 @@ fn coercing(function: &Expr) -> TokenStream {
     }
 }
 
-fn ops(cx: &Context, ty: &syn::Type) -> TokenStream {
+/// What a key's type can do. Probing is slow to compile, so primitives skip it.
+fn ops(cx: &Context, ty: &Type) -> TokenStream {
     let private = &cx.private;
+    if is_primitive(ty) {
+        return quote!(#private::Ops::primitive());
+    }
     let recognise = cx.model.generics.type_params().next().map(|_| quote!(.or_recognised()));
     quote!(#private::ops!(#ty) #recognise)
 }

@@ -116,6 +116,20 @@ fn any_static_type_can_be_a_field() {
 }
 
 #[test]
+fn every_primitive_can_be_a_field() {
+    macro_rules! primitives {
+        ($($type:ident)*) => {
+            #[derive(Default, Observable)]
+            struct Primitives { $($type: $type,)* }
+
+            let all = PrimitivesRef::new(Primitives::default());
+            $(assert_eq!(all.value_for_key_path(stringify!($type)).unwrap(), Value::from(all.$type()));)*
+        };
+    }
+    primitives!(bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+}
+
+#[test]
 fn a_field_under_opposite_cfgs_is_whichever_is_compiled() {
     #[derive(Observable)]
     struct Build {
