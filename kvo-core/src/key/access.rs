@@ -129,7 +129,7 @@ fn convert(ty: &dyn Type, segment: &str, new: Value) -> Result<Converted, Error>
     })
 }
 
-/// `ElementProbe::<T, V>::NEW.setter()` is an [`ElementSetter`] if `V` is a list or a map, as with [`super::Probe`].
+/// `ElementProbe::<T, V>::PROBE.setter()` can write one element if `V` is a list or a map.
 pub struct ElementProbe<T, V>(PhantomData<fn() -> (T, V)>);
 
 impl<T: Observable, C: Collection<Edit: ElementEdit>> ElementProbe<T, C> {
