@@ -43,9 +43,13 @@ pub trait Handle: Reference {
     #[inline]
     #[track_caller]
     fn read<R>(&self, f: impl FnOnce(&Self::Model) -> R) -> R {
-        note_read(object_of(self), Topic::ANY_KEY);
         let data = View::<Self::Model>::of(self).read("");
-        flushing(move || data.lend(f))
+        flushing(move || {
+            data.lend(|model| {
+                note_read(data.object(), Topic::ANY_KEY);
+                f(model)
+            })
+        })
     }
 
     /// Replaces all fields at once, and notifies the keys that differ, as one batch.

@@ -16,7 +16,8 @@ thread_local! {
     static CURRENT: Scoped<RefCell<Reads>> = const { Scoped::new() };
 }
 
-/// Every read of a key passes through here, before it takes the data lock.
+/// Every read of a key passes through here. That of a stored key does so inside `lend`, so that a new dependency
+/// hears exactly the writes that the read does not see.
 #[inline(always)]
 pub(crate) fn note_read(object: &AnyObject, topic: Topic) {
     #[inline(never)]
@@ -24,6 +25,18 @@ pub(crate) fn note_read(object: &AnyObject, topic: Topic) {
         reads.borrow_mut().record(object, topic);
     }
     with_local(&CURRENT, |current| current.get(|reads| reads.map(|reads| record(object, topic, reads))));
+}
+
+/// As [`note_read`] where that has no link to make, so it needs no lock. Otherwise it may return false instead.
+#[inline(always)]
+pub(crate) fn note_expected_read(object: &AnyObject, topic: Topic) -> bool {
+    #[inline(never)]
+    fn record(object: &AnyObject, topic: Topic, reads: &RefCell<Reads>) -> bool {
+        reads.borrow_mut().record_expected((object.address(), topic))
+    }
+    with_local(&CURRENT, |current| {
+        current.get(|reads| reads.is_none_or(|reads| record(object, topic, reads)))
+    })
 }
 
 /// Like [`note_read`], for a reader to whom only some changes matter. It depends on them while it keeps the link.
@@ -116,11 +129,16 @@ impl Reads {
     #[inline]
     fn record(&mut self, object: &AnyObject, topic: Topic) {
         let source = (object.address(), topic);
-        if self.links.get(self.seen).is_some_and(|(expected, _)| *expected == source) {
-            self.seen += 1;
-        } else {
+        if !self.record_expected(source) {
             self.record_unexpected(object, source);
         }
+    }
+
+    #[inline(always)]
+    fn record_expected(&mut self, source: Source) -> bool {
+        let expected = self.links.get(self.seen).is_some_and(|(next, _)| *next == source);
+        self.seen += usize::from(expected);
+        expected
     }
 
     #[inline(never)]

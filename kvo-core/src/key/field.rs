@@ -8,7 +8,7 @@ use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
 use crate::observe::{land_staged, note_manual_write};
 use crate::raw::{Packed, SyncIf, View, Writing};
-use crate::tracking::note_read;
+use crate::tracking::{note_expected_read, note_read};
 use crate::{Error, ErrorKind};
 use std::mem;
 
@@ -127,11 +127,20 @@ impl<T: Observable, V: 'static> Field<T, V> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn borrow_in<R>(&self, view: View<'_, T>, f: impl FnOnce(&V) -> R) -> R {
-        note_read(view.object(), Topic::key(self.meta.index));
         let flush = Flush;
-        let result = view.read(self.meta.name).lend(|data| f((self.get)(data)));
+        let result = view.read(self.meta.name).lend(|data| {
+            note_read(view.object(), Topic::key(self.meta.index));
+            f((self.get)(data))
+        });
         drop(flush);
         result
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn borrow_out_of_line(&self, owner: &T::Handle, copy: impl FnOnce(&V) -> V) -> V {
+        self.borrow(owner, copy)
     }
 
     /// `set_*`.
@@ -336,7 +345,9 @@ impl<T: Observable, V: 'static> Key for Field<T, V> {
         if mem::needs_drop::<V>() {
             return self.borrow(owner, copy);
         }
-        note_read(object_of(owner), Topic::key(self.meta.index));
+        if !note_expected_read(object_of(owner), Topic::key(self.meta.index)) {
+            return self.borrow_out_of_line(owner, copy);
+        }
         let view = View::<T>::of(owner);
         match view.read_if_exact() {
             Some(data) => copy((self.get)(&data)),

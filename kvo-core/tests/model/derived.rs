@@ -86,7 +86,7 @@ fn prior_notices_of_a_computed_key_pair_up() {
 
 #[test]
 fn an_effect_follows_a_dependency_that_changes_as_it_is_found() {
-    outcomes(&["off 0 1", "off 1", "off 1 1"], || {
+    outcomes(&["off 0 1", "off 1"], || {
         let (switch, source, log) = (pair(0), pair(0), Log::default());
         let (on, read, events) = (switch.clone(), source.clone(), log.clone());
         let _effect = effect(move || if on.x() == 0 { events.push("off") } else { events.push(read.x()) });
@@ -133,4 +133,48 @@ fn a_two_way_binding_agrees_on_one_of_two_writes() {
             },
         );
     }
+}
+
+#[test]
+fn a_rewire_to_a_leaf_whose_write_is_being_announced() {
+    outcomes(&["0? 0>10 10? 10>11", "0? 0>11"], || {
+        let (root, new, log) = (root(&pair(0)), pair(10), Log::default());
+        let _prior = new.add_observer(key_path!(Pair.x), Options::PRIOR, |_, _| {});
+        let _watch = root.add_observer(key_path!(Root.pair.x), both() | Options::PRIOR, log.changes());
+        race(&[&|| root.set_pair(new.clone()), &|| new.set_x(11)]);
+        log.text()
+    });
+}
+
+#[test]
+fn a_rewire_away_from_a_leaf_whose_write_is_being_announced() {
+    outcomes(&["0? 0>1 1? 1>10", "0? 0>10"], || {
+        let (old, log) = (pair(0), Log::default());
+        let root = root(&old);
+        let _watch = root.add_observer(key_path!(Root.pair.x), both() | Options::PRIOR, log.changes());
+        race(&[&|| root.set_pair(pair(10)), &|| old.set_x(1)]);
+        log.text()
+    });
+}
+
+#[test]
+fn initial_of_a_computed_key_races_a_write() {
+    outcomes(&["=0 0>1", "=1"], || {
+        let (pair, log) = (pair(0), Log::default());
+        race(&[&|| pair.set_x(1), &|| {
+            pair.add_observer(key_path!(Pair.sum), both() | Options::INITIAL, log.changes()).detach()
+        }]);
+        log.text()
+    });
+}
+
+#[test]
+fn initial_of_a_path_races_a_rewire() {
+    outcomes(&["=0 0>10", "=10"], || {
+        let (root, log) = (root(&pair(0)), Log::default());
+        race(&[&|| root.set_pair(pair(10)), &|| {
+            root.add_observer(key_path!(Root.pair.x), both() | Options::INITIAL, log.changes()).detach()
+        }]);
+        log.text()
+    });
 }
