@@ -3,6 +3,7 @@
 //! Shuttle treats every atomic as sequentially consistent, so this checks the protocol and not its orderings.
 #![cfg(kvo_model)]
 
+mod atomic;
 mod batches;
 mod derived;
 mod harness;
