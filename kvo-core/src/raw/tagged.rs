@@ -1,9 +1,9 @@
 //! Erased references with their `TypeId` at hand, so that a downcast is a comparison and not a virtual call.
 
-use crate::sync::{AtomicPtr, Ordering};
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 pub(crate) struct Tagged<'a> {
     value: &'a dyn Any,

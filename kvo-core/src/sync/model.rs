@@ -13,10 +13,8 @@ use std::mem::ManuallyDrop;
 use std::ops::{Add, Deref, DerefMut};
 use std::time::Duration;
 
-pub(crate) use shuttle::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, Ordering, fence};
+pub(crate) use shuttle::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Ordering, fence};
 pub(crate) use shuttle::thread::yield_now;
-// Only classes have these, and they outlive an execution.
-pub(crate) use std::sync::atomic::AtomicU64;
 
 /// Few, so that schedules reach the sleep.
 pub(crate) const SPINS: u32 = 1;
