@@ -101,6 +101,15 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// A refusal of your own, from a [`ValueType`](crate::ValueType), a computed key's setter or a method.
+    ///
+    /// ```
+    /// assert_eq!(kvo_core::Error::invalid("too hot").to_string(), "invalid value: too hot");
+    /// ```
+    pub fn invalid(reason: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        ErrorKind::Invalid(reason.into()).into()
+    }
+
     /// The cause.
     pub fn kind(&self) -> &ErrorKind {
         &self.0.kind

@@ -67,6 +67,42 @@ impl<T> ListEdit<T> {
     pub fn apply_to<C: Collection<Edit = Self>>(&self, mirror: &mut C) {
         mirror.apply(self);
     }
+
+    /// Makes the same change to a list of something else, such as one widget for each element.
+    ///
+    /// `make` is called for each element that enters, in order. The other rows are kept, also when they move, and
+    /// those that leave are dropped. A row need not be `Clone`.
+    ///
+    /// ```
+    /// use kvo_core::prelude::*;
+    ///
+    /// let (mut rows, label) = (Vec::new(), |n: &u32| format!("row {n}"));
+    /// ListEdit::Reset { items: vec![1, 2] }.apply_mapped(&mut rows, label);
+    /// ListEdit::Move { from: 1, to: 0 }.apply_mapped(&mut rows, label);
+    /// assert_eq!(rows, ["row 2", "row 1"]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an index is out of bounds, because `rows` has missed an earlier edit.
+    pub fn apply_mapped<R>(&self, rows: &mut Vec<R>, make: impl FnMut(&T) -> R) {
+        if let Self::Move { from, to } = *self {
+            return shift(rows, from, to);
+        }
+        let (range, new) = self.splice(rows.len());
+        rows.splice(range, new.iter().map(make));
+    }
+
+    /// What leaves a list of `len` elements, and what takes its place. A move has neither.
+    fn splice(&self, len: usize) -> (Range<usize>, &[T]) {
+        match self {
+            Self::Reset { items } => (0..len, items),
+            Self::Insert { index, items } => (*index..*index, items),
+            Self::Remove { index, items } => (*index..index + items.len(), &[]),
+            Self::Replace { index, old, new } => (*index..index + old.len(), new),
+            Self::Move { .. } => (0..0, &[]),
+        }
+    }
 }
 
 impl<T: Clone + 'static> Edit for ListEdit<T> {
@@ -153,17 +189,22 @@ pub trait List<T: Clone>: Collection<Edit = ListEdit<T>> + IndexMut<usize, Outpu
 }
 
 fn apply<T: Clone>(list: &mut impl List<T>, edit: &ListEdit<T>) {
-    let (range, new): (_, &[T]) = match edit {
-        ListEdit::Move { from, to } => return list.shift(*from, *to),
-        ListEdit::Insert { index, items } => match &**items {
-            [item] => return list.put(*index, item.clone()),
-            items => (*index..*index, items),
-        },
-        ListEdit::Reset { items } => (0..list.count(), items),
-        ListEdit::Remove { index, items } => (*index..index + items.len(), &[]),
-        ListEdit::Replace { index, old, new } => (*index..index + old.len(), new),
-    };
-    list.replace(range, new.iter().cloned());
+    match edit {
+        ListEdit::Move { from, to } => list.shift(*from, *to),
+        ListEdit::Insert { index, items } if items.len() == 1 => list.put(*index, items[0].clone()),
+        _ => {
+            let (range, new) = edit.splice(list.count());
+            list.replace(range, new.iter().cloned());
+        }
+    }
+}
+
+fn shift<T>(list: &mut [T], from: usize, to: usize) {
+    if from < to {
+        list[from..=to].rotate_left(1);
+    } else {
+        list[to..=from].rotate_right(1);
+    }
 }
 
 macro_rules! list_collection {
@@ -217,11 +258,7 @@ impl<T: Clone + 'static> List<T> for Vec<T> {
     }
 
     fn shift(&mut self, from: usize, to: usize) {
-        if from < to {
-            self[from..=to].rotate_left(1);
-        } else {
-            self[to..=from].rotate_right(1);
-        }
+        shift(self, from, to);
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{AnyObject, Class, Error};
 /// to a list or a map, string paths lead into it. The objects in its `Value` count as strongly held.
 ///
 /// ```
-/// use kvo_core::{Error, ErrorKind, Value, ValueType};
+/// use kvo_core::{Error, Value, ValueType};
 ///
 /// #[derive(Debug, PartialEq)]
 /// enum Theme { Light, Dark }
@@ -26,7 +26,7 @@ use crate::{AnyObject, Class, Error};
 ///         match value.to::<String>()?.as_str() {
 ///             "light" => Ok(Theme::Light),
 ///             "dark" => Ok(Theme::Dark),
-///             _ => Err(ErrorKind::Invalid("the themes are light and dark".into()).into()),
+///             _ => Err(Error::invalid("the themes are light and dark")),
 ///         }
 ///     }
 /// }

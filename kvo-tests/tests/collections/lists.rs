@@ -179,3 +179,26 @@ fn an_update_that_reads_its_own_object_panics_naming_the_key() {
     shelf.items_mut().push('c');
     assert_eq!(letters(&shelf), "abc");
 }
+
+#[test]
+fn mapped_rows_are_made_only_for_elements_that_enter() {
+    #[derive(Debug, PartialEq)]
+    struct Row(char, u32);
+
+    let (mut rows, mut made) = (vec![Row('?', 0)], 0);
+    let edits = [
+        ListEdit::Reset { items: "abc".chars().collect() },
+        insert(1, "xy"),
+        ListEdit::Move { from: 0, to: 4 },
+        remove(1, "y"),
+        replace(1, "b", "pq"),
+        ListEdit::Move { from: 3, to: 0 },
+    ];
+    for edit in edits {
+        edit.apply_mapped(&mut rows, |letter| {
+            made += 1;
+            Row(*letter, made)
+        });
+    }
+    assert_eq!(rows, [Row('c', 3), Row('x', 4), Row('p', 6), Row('q', 7), Row('a', 1)]);
+}
