@@ -190,6 +190,11 @@ impl<'a> Put<'a> {
             }
             (Segment::Operator(Operator::Each), _) => rest.operand()?,
             (Segment::Mapped, _) if path.split_keys().1.is_empty() => path,
+            // The keys themselves may be writable. What follows them applies to a list that exists nowhere.
+            (Segment::Mapped, _) => {
+                let culprit = path.split_keys().1.split().0;
+                return Err(Error::from(ErrorKind::ReadOnly).at(self.class.name(), culprit));
+            }
             _ => return Err(ErrorKind::ReadOnly.into()),
         };
         match all {

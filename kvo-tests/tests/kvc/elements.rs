@@ -127,6 +127,14 @@ fn a_mapped_write_is_all_or_nothing() {
 }
 
 #[test]
+fn a_write_past_a_mapped_key_blames_what_follows_the_key() {
+    let owner = person("o");
+    owner.set_friends(vec![aged(1)]);
+    assert_eq!(refusal(&owner, "friends.age.0", 2), "Person.0: this can be read, but not written");
+    assert_eq!(show(&owner, "friends.age.0"), "1");
+}
+
+#[test]
 fn a_mapped_key_is_observed_as_the_list_of_values() {
     let (p, friend) = (person("p"), aged(1));
     p.set_friends(vec![friend.clone()]);
