@@ -286,7 +286,7 @@ fn a_local_object_sums_members_that_other_threads_write() {
     let writer = sums.clone();
     let _sum = table.observe(key_path!(Table.rows.@sum.age), move |_, sum| writer.borrow_mut().push(*sum));
     thread::spawn(move || (1..=1000).for_each(|age| row.set_age(age))).join().unwrap();
-    assert_eq!(sums.take(), []);
+    assert_eq!(sums.take(), [0; 0]);
     run_pending();
     assert_eq!(sums.take(), [1002]);
 }

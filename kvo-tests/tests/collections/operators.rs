@@ -26,7 +26,7 @@ fn operators_summarise_the_members() {
 #[test]
 fn an_empty_collection_has_no_average_or_extremes() {
     assert_eq!(summary(&scored([])), (0, 0, None, None, None));
-    assert_eq!(scored([]).get(key_path!(Team.members.@each.age)), []);
+    assert_eq!(scored([]).get(key_path!(Team.members.@each.age)), [0; 0]);
 }
 
 #[test]
