@@ -5,7 +5,7 @@ use crate::dispatch::batch;
 use crate::notice::{SameFn, Topic};
 use crate::raw::AnyObject;
 use crate::tracking::{is_tracking, note_read};
-use crate::value::{Codec, Peek, Value};
+use crate::value::{Codec, Peek, Value, Word};
 use crate::{AssociationKey, Error, ErrorKind};
 use parking_lot::Mutex;
 use std::any::{Any, type_name};
@@ -26,6 +26,11 @@ pub(crate) trait Access: Send + Sync {
     fn check(&self, object: &AnyObject, value: &Value) -> Result<Value, Error>;
     /// Whether the two are the same by the key's `distinct` comparison, if it has one.
     fn same(&self, a: &Value, b: &Value) -> Option<bool>;
+
+    /// The value of a field that is a common number. Reads it as `get` does.
+    fn word(&self, _: &AnyObject) -> Option<Word> {
+        None
+    }
 
     /// The object in a field that is a link, unless that is empty. Reads it as `get` does.
     fn link(&self, _: &AnyObject) -> Option<AnyObject> {

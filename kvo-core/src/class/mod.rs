@@ -73,7 +73,7 @@ pub struct Class {
     /// Inherited keys first. A key's index is its position.
     keys: Vec<&'static KeyInfo>,
     /// The keys that strings reach, built at the first lookup.
-    names: OnceLock<&'static names::Names>,
+    names: OnceLock<names::Names>,
     /// The setters that this class overrides.
     setters: Setters,
     dealloc: Dealloc,

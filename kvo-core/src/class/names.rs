@@ -1,6 +1,6 @@
 //! Finding a key by name without a lock. Only declared and attached keys enter a table, never a queried string.
 
-use super::{Class, KeyInfo};
+use super::{Access, Class, KeyInfo};
 use parking_lot::Mutex;
 use std::ptr;
 use std::sync::OnceLock;
@@ -10,18 +10,21 @@ static ATTACHED: Mutex<Attached> = Mutex::new(Attached { keys: Vec::new(), table
 
 struct Attached {
     keys: Vec<(&'static Class, &'static KeyInfo)>,
-    tables: Vec<(&'static Class, &'static Names)>,
+    tables: Vec<(&'static Class, Names)>,
 }
 
 /// A hash table that only grows. The last entry with a name wins.
-pub(super) struct Names(Box<[Chain]>);
+#[derive(Clone, Copy)]
+pub(super) struct Names(&'static [Chain]);
 
-type Chain = OnceLock<Box<Entry>>;
+type Chain = OnceLock<Entry>;
 
 struct Entry {
     ends: Ends,
     key: &'static KeyInfo,
-    next: Chain,
+    /// That of a declared key, kept here to spare a load.
+    declared: Option<&'static dyn Access>,
+    next: Box<Chain>,
 }
 
 /// The length of a name and the bytes at its two ends, which are all of a short name.
@@ -49,46 +52,57 @@ impl Ends {
 
 impl Names {
     #[inline(always)]
-    fn chain(&self, Ends(_, first, last): Ends) -> &Chain {
+    fn chain(self, Ends(_, first, last): Ends) -> &'static Chain {
         let hash = (first ^ last.rotate_left(37)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        // The high bits are the well mixed ones.
-        &self.0[(((hash >> 32) * self.0.len() as u64) >> 32) as usize]
+        // The high bits are the well mixed ones. The length is a power of two.
+        &self.0[(hash >> (u64::BITS - self.0.len().trailing_zeros())) as usize]
     }
 
     #[inline(always)]
-    fn get(&self, name: &str) -> Option<&'static KeyInfo> {
+    fn get(self, name: &str) -> Option<&'static Entry> {
         let (ends, mut found) = (Ends::of(name), None);
         let mut chain = self.chain(ends);
         while let Some(entry) = chain.get() {
             if entry.ends == ends && (name.len() <= Ends::WHOLE || entry.key.name == name) {
-                found = Some(entry.key);
+                found = Some(entry);
             }
             chain = &entry.next;
         }
         found
     }
 
-    fn push(&self, key: &'static KeyInfo) {
+    fn push(self, key: &'static KeyInfo) {
         let ends = Ends::of(key.name);
         let mut chain = self.chain(ends);
         while let Some(entry) = chain.get() {
             chain = &entry.next;
         }
-        chain.get_or_init(|| Box::new(Entry { ends, key, next: Chain::new() }));
+        let declared = key.access.as_deref().filter(|_| key.tripwire.is_none());
+        chain.get_or_init(|| Entry { ends, key, declared, next: Box::default() });
     }
 }
 
 impl Class {
     /// The key that strings reach by this name.
-    #[inline(always)]
     pub(crate) fn key_named(&'static self, name: &str) -> Option<&'static KeyInfo> {
+        self.entry(name).map(|entry| entry.key)
+    }
+
+    /// The key of this name with its access, if it has one and is not dynamic.
+    #[inline(always)]
+    pub(crate) fn declared_key(&'static self, name: &str) -> Option<(&'static KeyInfo, &'static dyn Access)> {
+        self.entry(name).and_then(|entry| Some((entry.key, entry.declared?)))
+    }
+
+    #[inline(always)]
+    fn entry(&'static self, name: &str) -> Option<&'static Entry> {
         self.names.get_or_init(|| self.build_names()).get(name)
     }
 
     #[cold]
-    fn build_names(&'static self) -> &'static Names {
-        let chains = self.keys.len().max(4) * 4;
-        let names = &*Box::leak(Box::new(Names((0..chains).map(|_| Chain::new()).collect())));
+    fn build_names(&'static self) -> Names {
+        let chains = (self.keys.len().max(4) * 3).next_power_of_two();
+        let names = Names(Vec::from_iter((0..chains).map(|_| Chain::new())).leak());
         let mut attached = ATTACHED.lock();
         self.candidates(&attached).into_iter().for_each(|key| names.push(key));
         attached.tables.push((self, names));
@@ -137,7 +151,7 @@ impl Class {
         for (_, names) in
             attached.tables.iter().filter(|(class, _)| class.is_subclass_of(self) && wins(class))
         {
-            beaten.extend(names.get(key.name).and_then(|earlier| earlier.tripwire.as_ref()));
+            beaten.extend(names.get(key.name).and_then(|earlier| earlier.key.tripwire.as_ref()));
             names.push(key);
         }
         drop(attached);

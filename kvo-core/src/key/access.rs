@@ -6,7 +6,7 @@ use crate::collection::{ListEdit, MapEdit};
 use crate::edit::Collection;
 use crate::model::Observable;
 use crate::raw::{AnyObject, View};
-use crate::value::{Codec, Layout, Peek, Shape, Type, Value};
+use crate::value::{Codec, Layout, Peek, Shape, Type, Value, Word};
 use crate::{Error, ErrorKind, dispatch};
 use std::any::Any;
 use std::marker::PhantomData;
@@ -25,7 +25,11 @@ pub(super) struct FieldAccess<T: 'static, V: 'static> {
 
 impl<T: Observable, V> Access for FieldAccess<T, V> {
     fn get(&self, object: &AnyObject) -> Result<Value, Error> {
-        Ok(self.field.borrow_in(View::of_any(object), |value| self.codec.encode(value)))
+        Ok(self.field.borrow_in(View::of_any(object), self.codec.to_value))
+    }
+
+    fn word(&self, object: &AnyObject) -> Option<Word> {
+        Word::fits::<V>().then(|| self.field.borrow_in(View::of_any(object), Word::of))?
     }
 
     fn link(&self, object: &AnyObject) -> Option<AnyObject> {

@@ -115,7 +115,7 @@ pub trait KeyValueCoding: sealed::Object {
     /// # Errors
     ///
     /// If the path is bad, a key's type cannot be copied, or an operator meets values that it cannot combine.
-    #[inline]
+    #[inline(always)]
     fn value_for_key_path(&self, path: &str) -> Result<Value, Error> {
         direct::get(Self::erased(self), path)
     }
@@ -131,7 +131,7 @@ pub trait KeyValueCoding: sealed::Object {
     /// [without loss](Value::to), or if a validator refuses it.
     #[inline]
     fn set_value_for_key_path(&self, path: &str, value: impl Into<Value>) -> Result<(), Error> {
-        direct::set(Self::erased(self), path, &value.into())
+        direct::set(Self::erased(self), path, value.into())
     }
 
     /// Writes a path from text as typed into a form.

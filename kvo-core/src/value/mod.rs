@@ -9,6 +9,7 @@ mod opaque;
 mod peek;
 mod probe;
 mod scalars;
+mod word;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ pub(crate) use self::describe::{mismatch, short_type_name};
 pub use self::opaque::Opaque;
 pub(crate) use self::peek::{Peek, Place};
 pub use self::probe::CodecProbe;
+pub(crate) use self::word::Word;
 use crate::{AnyObject, Error};
 
 /// A value of any type, as string keys read and write it.

@@ -1,6 +1,5 @@
 //! Conversions of numbers, `bool` and text.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::num::IntErrorKind;
 use std::path::PathBuf;
@@ -236,29 +235,3 @@ into_value!(
     PathBuf,
     ()
 );
-
-macro_rules! inline_conversions {
-    ($($common:ty)*) => {
-        /// The codec's conversions, with those of the commonest types chosen at compile time so that they inline.
-        impl<V: 'static> Codec<V> {
-            #[inline(always)]
-            pub(crate) fn encode(&self, value: &V) -> Value {
-                $(if let Some(common) = (value as &dyn Any).downcast_ref::<$common>() {
-                    return common.to_value();
-                })*
-                (self.to_value)(value)
-            }
-
-            #[inline(always)]
-            pub(crate) fn decode(&self, value: &Value) -> Result<V, Error> {
-                let mut slot = None::<V>;
-                $(if let Some(common) = (&mut slot as &mut dyn Any).downcast_mut::<Option<$common>>() {
-                    *common = Some(value.to()?);
-                })*
-                slot.map_or_else(|| (self.from_value)(value), Ok)
-            }
-        }
-    };
-}
-
-inline_conversions!(i32 i64 u32 u64 usize f32 f64 bool);
