@@ -96,6 +96,7 @@ impl<P: PlainPath<Reach: Reach<O::Output>>, O: Operator<P::Leaf>> KeyPath for Ag
 
     #[expect(private_interfaces, reason = "as in the trait")]
     fn attach(&self, root: &P::Root, request: Request<O::Output>) -> Subscription {
+        request.assert_can_keep_values(object_of(root));
         match self.operator.plan(request) {
             Plan::Feed(request) => self.collection.follow(root, request),
             Plan::Evaluate(request) => {

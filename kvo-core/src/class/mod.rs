@@ -90,6 +90,8 @@ pub struct Class {
     initializer: Option<(Once, fn())>,
     /// Whether every `load`, and the `initialize` of this class and its superclasses, have finished.
     ready: AtomicBool,
+    /// Whether [`Lent`](crate::raw::Lent) has kept a handle's zero-sized fields.
+    pub(crate) markers_kept: AtomicBool,
 }
 
 impl Class {
@@ -127,6 +129,7 @@ impl Class {
             metaclass: OnceLock::new(),
             initializer: None,
             ready: AtomicBool::new(false),
+            markers_kept: AtomicBool::new(false),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::lifecycle::{self, Once};
 use super::{Class, ClassHook, KeyInfo, Members, builtin};
 use crate::model::Observable;
-use crate::raw::Shape;
+use crate::raw::{Kind, Shape};
 use std::any::{TypeId, type_name};
 use std::sync::OnceLock;
 
@@ -17,11 +17,14 @@ pub struct Description {
     pub(crate) keys: Vec<KeyInfo>,
     /// The inherited setters that it overrides.
     pub(crate) overrides: Vec<ClassHook>,
+    /// A field or the superclass belongs to a local struct, so its values need not be `Send`.
+    pub(crate) has_local_parts: bool,
 }
 
 /// What the compiler says about it.
 struct Struct {
     shape: Shape,
+    is_local: bool,
     type_name: &'static str,
     class: fn() -> &'static Class,
 }
@@ -30,12 +33,22 @@ impl Description {
     /// A struct with no superclass and no keys.
     pub fn new(name: &'static str, module: &'static str) -> Self {
         let (superclass, keys, overrides) = (Class::root(), Vec::new(), Vec::new());
-        Self { name, module, superclass, base_offset: 0, initialize: None, keys, overrides }
+        Self {
+            name,
+            module,
+            superclass,
+            base_offset: 0,
+            initialize: None,
+            keys,
+            overrides,
+            has_local_parts: false,
+        }
     }
 
     /// Names the superclass, and says where its field lies.
     pub fn superclass<T: Observable>(&mut self, offset: usize) {
         (self.superclass, self.base_offset) = (Class::of::<T>(), offset);
+        self.has_local_parts |= T::Kind::LOCAL;
     }
 
     /// The `initialize` option.
@@ -87,7 +100,12 @@ impl ClassCell {
         }
         self.insert(
             T::describe,
-            &Struct { shape: Shape::of::<T>(), type_name: type_name::<T>(), class: Class::of::<T> },
+            &Struct {
+                shape: Shape::of::<T>(),
+                is_local: T::Kind::LOCAL,
+                type_name: type_name::<T>(),
+                class: Class::of::<T>,
+            },
         )
     }
 
@@ -95,7 +113,13 @@ impl ClassCell {
     fn insert(&self, describe: fn() -> Description, of: &Struct) -> &'static Class {
         lifecycle::load();
         // Described outside the cell's lock: the superclass may live in this very list.
-        let mut description = Some(describe());
+        let description = describe();
+        assert!(
+            of.is_local || !description.has_local_parts,
+            "the thread-safe `{}` has keys of a local struct",
+            of.type_name
+        );
+        let mut description = Some(description);
         let mut cell = self;
         loop {
             let class = cell.class.get_or_init(|| description.take().expect("built only once").build(of));

@@ -8,7 +8,7 @@ use crate::class::{
 use crate::model::{Data, Observable, Reference, part, part_mut};
 use crate::notice::{CopyFn, Payload, Replaced, Wants};
 use crate::observe::Plan;
-use crate::raw::{AnyObject, Writing};
+use crate::raw::{AnyObject, Kind, Writing};
 use crate::{Error, ErrorKind};
 use std::any::{Any, type_name};
 use std::cell::Cell;
@@ -25,6 +25,7 @@ impl Description {
         writable: bool,
         elements: Option<ElementSetter<T, V>>,
     ) {
+        self.has_local_parts |= T::Kind::LOCAL;
         let access = |codec| Box::new(FieldAccess { field, codec, setter: ops.setter, elements }) as _;
         self.keys.push(KeyInfo {
             exposed,

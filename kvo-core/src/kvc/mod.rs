@@ -24,15 +24,18 @@ use std::collections::BTreeMap;
 use write::{Input, Writes};
 
 mod sealed {
-    use super::AnyObject;
+    use super::{AnyObject, Change, Value};
+
+    /// Opaque, because generic code can call [`Object::adapt`], and must not show the result a change of its choice.
+    pub struct Adapted(pub(super) super::present::Callback);
 
     pub trait Object: Sized + 'static {
         /// The kind whose bounds its observers must meet.
         type ObserverKind;
 
         fn erased(this: &Self) -> &AnyObject;
-        /// Turns an observer's subject back into the type that it was added on.
-        fn lender(this: &Self) -> impl Fn(&AnyObject) -> &Self + 'static;
+        /// Has `f` see each change's subject as the type that it was added on.
+        fn adapt(this: &Self, f: impl FnMut(&Self, &Change<'_, Value>) + 'static) -> Adapted;
     }
 }
 
@@ -44,9 +47,9 @@ impl<H: Reference> sealed::Object for H {
         object_of(this)
     }
 
-    fn lender(this: &H) -> impl Fn(&AnyObject) -> &H + 'static {
+    fn adapt(this: &H, mut f: impl FnMut(&H, &Change<'_, Value>) + 'static) -> sealed::Adapted {
         let lent = Lent::new(this);
-        move |object| lent.get(object)
+        sealed::Adapted(Box::new(move |change| f(lent.get(change.cx.subject), change)))
     }
 }
 
@@ -58,8 +61,8 @@ impl sealed::Object for AnyObject {
         this
     }
 
-    fn lender(_: &Self) -> impl Fn(&AnyObject) -> &Self + 'static {
-        |object| object
+    fn adapt(_: &Self, mut f: impl FnMut(&Self, &Change<'_, Value>) + 'static) -> sealed::Adapted {
+        sealed::Adapted(Box::new(move |change| f(change.cx.subject, change)))
     }
 }
 
@@ -298,9 +301,8 @@ fn add_observer<O: sealed::Object>(
     path: &str,
     options: Options,
     local: bool,
-    mut f: impl FnMut(&O, &Change<'_, Value>) + 'static,
+    f: impl FnMut(&O, &Change<'_, Value>) + 'static,
 ) -> Result<Observation, Error> {
-    let lend = O::lender(object);
-    let callback = Box::new(move |change: &Change<'_, Value>| f(lend(change.cx.subject), change));
+    let sealed::Adapted(callback) = O::adapt(object, f);
     observe::observe(O::erased(object), path, options, local, callback).map(Observation)
 }

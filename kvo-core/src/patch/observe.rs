@@ -8,7 +8,7 @@ use crate::dispatch::Stage;
 use crate::model::Reference;
 use crate::notice::{Notice, Phase};
 use crate::observe::{Address, Cx, Listener};
-use crate::raw::Lent;
+use crate::raw::{AnyObject, Lent};
 use serde::Serialize;
 use serde_json::Result;
 use std::collections::HashMap;
@@ -46,7 +46,7 @@ impl<H: Reference<Model: Serialize>, F> Patcher<H, F> {
     }
 
     /// Brings the mirror up to date, and returns the root's mount.
-    fn catch_up(&mut self, root: &H) -> Result<Id> {
+    fn catch_up(&mut self, host: &AnyObject) -> Result<Id> {
         // Outermost first, so that nothing is said about an object that has left.
         let mut news = Vec::from_iter(mem::take(&mut self.news));
         news.sort_by_cached_key(|&(id, _)| (self.mirror.lineage(id).count(), id));
@@ -58,7 +58,7 @@ impl<H: Reference<Model: Serialize>, F> Patcher<H, F> {
         // The cycle or the depth may have been the mirror's alone, while it lagged behind another thread.
         self.resend = true;
         self.mirror.clear();
-        self.mirror.mount(Place::Root, &Child::of(root))
+        self.mirror.mount(Place::Root, &Child::of(self.root.get(host)))
     }
 }
 
@@ -95,8 +95,7 @@ impl<H: Reference<Model: Serialize>, F: FnMut(&H, &Patch)> Listener for Patcher<
     }
 
     fn settle(&mut self, cx: &Cx<'_>) {
-        let root = self.root.get(cx.host);
-        let top = self.catch_up(root);
+        let top = self.catch_up(cx.host);
         self.top = top.as_ref().ok().copied();
         if !mem::take(&mut self.audible) {
             self.resend |= self.mirror.operations.len() > MAX_WITHHELD;
@@ -113,6 +112,6 @@ impl<H: Reference<Model: Serialize>, F: FnMut(&H, &Patch)> Listener for Patcher<
             Ok(_) if operations.is_empty() => return,
             Ok(_) => operations.into(),
         };
-        (self.f)(root, &patch);
+        (self.f)(self.root.get(cx.host), &patch);
     }
 }

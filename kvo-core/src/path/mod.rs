@@ -19,7 +19,8 @@ use crate::key::Setter;
 use crate::model::Reference;
 use crate::notice::{SameFn, Wants};
 use crate::observe::{Listener, Site, Subscription};
-use crate::raw::AnyObject;
+use crate::raw::{AnyObject, is_send};
+use std::any::type_name;
 
 pub(crate) mod sealed {
     pub trait Sealed {}
@@ -113,4 +114,18 @@ pub(crate) struct Request<V: 'static> {
     pub(crate) local: bool,
     pub(crate) setter: &'static Setter<V>,
     pub(crate) site: Site,
+}
+
+impl<V> Request<V> {
+    /// Makes sure that the listener may keep values that were read from the end of a typed path.
+    ///
+    /// A hand-written `Link` or `IsA` can lead from a thread-safe object to a local one, so the types do not say.
+    #[inline]
+    pub(crate) fn assert_can_keep_values(&self, root: &AnyObject) {
+        assert!(
+            is_send::<V>() || self.local || root.is_local(),
+            "`{}` is not `Send`, so a thread-safe object's observer cannot have it; use `observe_local`",
+            type_name::<V>(),
+        );
+    }
 }

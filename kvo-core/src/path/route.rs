@@ -211,6 +211,7 @@ where
 
     #[expect(private_interfaces, reason = "as in the trait")]
     fn follow(&self, root: &R::Root, request: Request<K::Value>) -> Subscription {
+        request.assert_can_keep_values(object_of(root));
         let (path, setter, lent) = (*self, request.setter, Lent::new(root));
         let (index, is_distinct) = (path.key.meta().index, path.key.meta().same.is_some());
         follow(object_of(root), request, path.route.is_quiet(), is_distinct, move |root| {

@@ -8,7 +8,7 @@ use std::{mem, ptr};
 #[inline(always)]
 pub(crate) fn with_local<T, R>(key: &'static LocalKey<T>, f: impl FnOnce(&T) -> R) -> R {
     const { assert!(!mem::needs_drop::<T>()) };
-    // SAFETY: a thread-local with no destructor lives as long as its thread.
+    // SAFETY: it is never dropped. Its storage is freed when the thread ends, which cannot happen during `f`.
     f(unsafe { &*key.with(ptr::from_ref) })
 }
 

@@ -5,6 +5,10 @@
 //! types erased. Every public way of supplying a closure or a value for it therefore demands [`SendIf`] or
 //! [`SyncIf`], or asks [`is_send`].
 //!
+//! None of the public traits is `unsafe` to implement, apart from those two. So nothing here trusts an impl of
+//! `Observable`, `Reference`, `IsA` or `Link` to be the derive's, or a hidden item to be called only by generated code.
+//! That includes the methods of sealed supertraits, which generic code can call without naming them.
+//!
 //! [`Info`]: crate::observe::Info
 #![allow(unsafe_code)]
 
@@ -12,6 +16,7 @@ mod books;
 mod confined;
 mod guard;
 mod kind;
+mod lent;
 mod local;
 mod lock;
 mod object;
@@ -23,9 +28,10 @@ pub(crate) use books::{Books, Desk, Flag, Turn};
 pub(crate) use confined::{Confined, Crossing, is_send};
 pub(crate) use guard::{Gate, Guard, Packed, Writing};
 pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
+pub(crate) use lent::Lent;
 pub(crate) use local::{Scoped, with_local};
 pub use object::AnyObject;
 pub(crate) use object::{Shape, WeakObject};
 pub(crate) use tagged::{AnyLabelled, Labelled, LabelledCell, SharedLabelled, Tagged};
 pub use typed::Ref;
-pub(crate) use typed::{Lent, View};
+pub(crate) use typed::View;

@@ -103,7 +103,7 @@ impl Header {
 
     /// # Safety
     ///
-    /// The data lock must be held. The isa changes only under it, so that orders this load.
+    /// The data lock must be held for writing. The isa changes only under the books, so that orders this load.
     #[inline(always)]
     pub(super) unsafe fn isa_under_lock(&self) -> &'static Class {
         // SAFETY: see the field.
@@ -187,6 +187,7 @@ impl AnyObject {
         self.header().isa()
     }
 
+    /// The caller must have the books.
     pub(crate) fn set_isa(&self, class: &'static Class) {
         assert!(class.shape().type_id == self.isa().shape().type_id);
         self.header().isa.store(ptr::from_ref(class).cast_mut(), Ordering::Release);

@@ -7,8 +7,8 @@ use crate::class::Class;
 use crate::model::{self, Data, Observable, Reference};
 use std::any::TypeId;
 use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop};
-use std::ptr::{self, NonNull};
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
 
 /// What a generated handle wraps: a strong pointer to an object of kind `K` whose top-most struct is `R`.
 ///
@@ -174,32 +174,5 @@ impl<'a, T: Observable> View<'a, T> {
             let exact = NonNull::new_unchecked(self.object.data_as::<T>());
             Guard::new(held, if self.is_exact() { exact } else { locate(self.object, part) })
         }
-    }
-}
-
-/// Lets a listener see its object as a `&H` without owning a count.
-pub(crate) struct Lent<H> {
-    address: usize,
-    handle: PhantomData<*mut H>,
-}
-
-impl<H: Reference> Lent<H> {
-    /// Checks that a handle is nothing but its pointer, as every derived one is.
-    #[inline]
-    pub(crate) fn new(handle: &H) -> Self {
-        let raw = H::raw(handle);
-        let transparent = mem::size_of::<H>() == mem::size_of::<AnyObject>() && ptr::addr_eq(handle, raw);
-        assert!(transparent, "a handle must wrap its pointer and nothing else");
-        Self { address: raw.object.address(), handle: PhantomData }
-    }
-
-    /// The `Lent` must not have outlived every pointer to the object that it was made for.
-    #[inline(always)]
-    pub(crate) fn get<'a>(&self, object: &'a AnyObject) -> &'a H {
-        assert!(object.address() == self.address);
-        // SAFETY: these bytes were seen to be a valid `H`. It lends its `Ref` out for as long as it is borrowed,
-        // so it cannot move or drop that through `&self`. `H` is `Sync` unless it is local, and then `self`,
-        // which is stored in a local object, has not left the thread.
-        unsafe { &*ptr::from_ref(object).cast::<H>() }
     }
 }

@@ -3,6 +3,7 @@
 mod chains;
 mod failures;
 mod glitches;
+mod handwritten;
 mod membership;
 mod ordering;
 mod subject;
