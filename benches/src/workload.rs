@@ -134,3 +134,8 @@ pub fn pushes<S: 'static>(
         }
     })
 }
+
+/// What this thread's observers have received since the last call.
+pub fn take_checksum() -> u64 {
+    CHECKSUM.take()
+}

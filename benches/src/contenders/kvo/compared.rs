@@ -1,14 +1,21 @@
-//! kvo, on the rows that other libraries can do too.
+//! The rows that other libraries can do too.
+
+use std::hint::black_box;
 
 use kvo_core::prelude::*;
 
-use super::poll;
-use crate::harness::{Case, Kind, Row, Run, cases};
+use crate::contenders::poll;
+use crate::harness::{Row, Run};
 use crate::workload::*;
+
+#[inline]
+pub fn read_by_string(object: &impl KeyValueCoding, path: &str) -> u64 {
+    object.value_for_key_path(path).and_then(|value| value.to()).unwrap()
+}
 
 macro_rules! kvo {
     ($module:ident, $($kind:ident)?) => {
-        mod $module {
+        pub mod $module {
             use super::*;
 
             pub const ROWS: &[Row] = &[
@@ -24,6 +31,9 @@ macro_rules! kvo {
                 ("computed", computed),
                 ("add_remove", add_remove),
                 ("create_drop", || creates(model)),
+                ("kvc_get", || reads(model(), |model| read_by_string(model, black_box("d")))),
+                ("kvc_set", || writes(model(), 0, |model, i| model.set_value_for_key_path(black_box("a"), i).unwrap())),
+                ("vec_push", vec_push),
                 ("stream_poll", stream_poll),
                 ("bind_two_way", two_way),
             ];
@@ -108,6 +118,23 @@ macro_rules! kvo {
                 sum_writes(model, |model, i| model.set_a(i))
             }
 
+            #[derive(Observable)]
+            #[observable($($kind)?)]
+            struct List {
+                items: Vec<u64>,
+            }
+
+            fn vec_push() -> Run {
+                let list = ListRef::new(List { items: Vec::new() });
+                let observer = |_: &ListRef, edit: &ListEdit<u64>| {
+                    if let ListEdit::Insert { items, .. } = edit {
+                        receive(items[0]);
+                    }
+                };
+                list.observe_edits(key_path!(List.items), observer).detach();
+                pushes(list, |list, i| list.items_mut().push(i), |list| list.items_mut().clear())
+            }
+
             fn stream_poll() -> Run {
                 let model = model();
                 let stream = model.values(key_path!(Model.a));
@@ -139,7 +166,3 @@ macro_rules! kvo {
 
 kvo!(local, local);
 kvo!(shared,);
-
-pub fn all() -> Vec<Case> {
-    [cases(Kind::Local, local::ROWS), cases(Kind::ThreadSafe, shared::ROWS)].concat()
-}
