@@ -9,6 +9,9 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    guide: "docs/guide.md",
+    attributes: "docs/attributes.md",
+    threads: "docs/threads.md",
     applications: "docs/applications.md",
     documents: "docs/documents.md",
     runtime: "docs/runtime.md",
