@@ -52,10 +52,12 @@ impl<T: Observable, V: Clone, C: List<V>, M: Outcome> Editor<'_, T, C, M, ListEd
     ///     ListEdit::Insert { index: 1, items: ["b"].into() },
     /// ]);
     /// ```
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn push(&self, item: V) -> M::Out<()> {
-        self.edit(|list, recorder| insert(list, recorder, list.count(), item))
+        let describe =
+            |list: &C, item: &V| ListEdit::Insert { index: list.count(), items: Items::one(item.clone()) };
+        self.edit_once(item, describe, |list, item| list.put(list.count(), item))
     }
 
     /// Removes and returns the last element, if there is one.

@@ -9,7 +9,7 @@ use crate::edit::{Collection, Edit, Recorder};
 use crate::model::Observable;
 use crate::notice::{Edited, Payload, Replaced, Wants};
 use crate::observe::Plan;
-use crate::raw::{View, Writing};
+use crate::raw::{Labelled, View, Writing};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::marker::PhantomData;
@@ -57,6 +57,53 @@ impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
         let result = edit_in_place(field, hooks::write(view, field.meta.name), op);
         drop(flush);
         M::from_result(result)
+    }
+
+    /// As [`edit`](Self::edit), but quicker, for an `op` on `argument` that makes exactly the edit that `describe`
+    /// foresees, or else panics having changed nothing.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn edit_once<A, R>(
+        &self,
+        argument: A,
+        describe: impl FnOnce(&C, &A) -> C::Edit,
+        op: impl FnOnce(&mut C, A) -> R,
+    ) -> M::Out<R> {
+        let Self { field, view, .. } = *self;
+        let flush = dispatch::Flush;
+        if let Some((mut slot, setter)) = field.lock_if_plain(view) {
+            if setter.is_none() {
+                let result = slot.lend_mut(|collection| op(collection, argument));
+                drop((slot, flush));
+                return M::from_result(Ok(result));
+            }
+            if let Some(plan) = Plan::begin_simple(&slot, field.meta.index, Wants::WHOLE) {
+                let mut edit = None;
+                let result = slot.lend_mut(|collection| {
+                    edit = Some(Labelled::new(Edited::<C>(describe(collection, &argument))));
+                    op(collection, argument)
+                });
+                plan.publish_from(slot, &mut edit);
+                return M::from_result(Ok(result));
+            }
+        }
+        self.edit_described(argument, describe, op)
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn edit_described<A, R>(
+        &self,
+        argument: A,
+        describe: impl FnOnce(&C, &A) -> C::Edit,
+        op: impl FnOnce(&mut C, A) -> R,
+    ) -> M::Out<R> {
+        self.edit(|collection, recorder| {
+            let edit = recorder.is_on().then(|| describe(collection, &argument));
+            let result = op(collection, argument);
+            edit.into_iter().for_each(|edit| recorder.record(|| edit));
+            result
+        })
     }
 }
 

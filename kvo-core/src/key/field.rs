@@ -5,8 +5,8 @@ use super::{Editor, Key, Meta, WritableKey, hooks};
 use crate::class::{Cached, Class};
 use crate::dispatch::{Flush, flushing};
 use crate::model::{Observable, object_of, part_mut};
-use crate::notice::{CopyFn, SameFn, Topic};
-use crate::observe::{land_staged, note_manual_write};
+use crate::notice::{CopyFn, SameFn, Topic, Wants};
+use crate::observe::{Plan, land_staged, note_manual_write};
 use crate::raw::{Packed, SyncIf, View, Writing};
 use crate::tracking::{note_expected_read, note_read};
 use crate::{Error, ErrorKind};
@@ -153,21 +153,12 @@ impl<T: Observable, V: 'static> Field<T, V> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn set_in(&self, view: View<'_, T>, value: V) -> Result<(), Error> {
-        if !self.is_guarded()
-            && !self.manual
-            && let Some((data, isa)) = view.write_if_ordinary()
-        {
-            match isa.cached_setter::<Setter<V>>(self.meta.index) {
-                Cached::Plain => {
-                    store_plainly(data.map(self.get_mut), value);
-                    return Ok(());
-                }
-                Cached::Thunk(setter) => {
-                    (setter.store)(Packed::new(data.map(self.get_mut)), &self.meta, value);
-                    return Ok(());
-                }
-                Cached::Unknown => {}
+        if let Some((slot, setter)) = self.lock_if_plain(view) {
+            match setter {
+                None => store_plainly(slot, value),
+                Some(setter) => (setter.store)(Packed::new(slot), &self.meta, value),
             }
+            return Ok(());
         }
         let result = self.set_uncached(view, value);
         if self.validate.is_some() {
@@ -176,6 +167,24 @@ impl<T: Observable, V: 'static> Field<T, V> {
         // Nothing else refuses a write, and saying so spares callers the test.
         mem::forget(result);
         Ok(())
+    }
+
+    /// Locks the field and finds its thunk, if no option, hook, superclass or other thread stands in the way.
+    #[inline(always)]
+    pub(super) fn lock_if_plain<'a>(
+        &self,
+        view: View<'a, T>,
+    ) -> Option<(Writing<'a, V>, Option<&'static Setter<V>>)> {
+        if self.is_guarded() || self.manual {
+            return None;
+        }
+        let (data, isa) = view.write_if_ordinary()?;
+        let setter = match isa.cached_setter(self.meta.index) {
+            Cached::Plain => None,
+            Cached::Thunk(setter) => Some(setter),
+            Cached::Unknown => return None,
+        };
+        Some((data.map(self.get_mut), setter))
     }
 
     #[inline(never)]
@@ -252,10 +261,28 @@ impl<T: Observable, V: 'static> Field<T, V> {
     }
 
     /// `update_*` of a field with no custom setter or validator.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn update<R>(&self, owner: &T::Handle, f: impl FnOnce(&mut V) -> R) -> R {
-        let view = View::of(owner);
+        let (view, flush) = (View::of(owner), Flush);
+        if let Some((mut slot, setter)) = self.lock_if_plain(view) {
+            let Some(setter) = setter else {
+                let result = slot.lend_mut(f);
+                drop((slot, flush));
+                return result;
+            };
+            if self.meta.same.is_none()
+                && let Some(plan) = Plan::begin_simple(&slot, self.meta.index, Wants::NOTHING)
+            {
+                return setter::update_planned(slot, plan, setter.copy, None, f);
+            }
+        }
+        self.update_uncached(view, f)
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn update_uncached<R>(&self, view: View<'_, T>, f: impl FnOnce(&mut V) -> R) -> R {
         if let Some(copy) = hooks::copy_if_hooked(view.object(), self.meta.index) {
             return Unchecked::from_result(self.update_copy(view, copy, |value| (f(value), true)));
         }

@@ -3,12 +3,13 @@
 use super::Meta;
 use crate::class::Thunk;
 use crate::dispatch;
-use crate::notice::{CopyFn, Payload, Replaced, Wants};
+use crate::notice::{CopyFn, Payload, Replaced, SameFn, Wants};
 use crate::observe::{Plan, Spot};
 use crate::raw::{Packed, SharedLabelled, Writing};
 use std::any::Any;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
+use std::thread;
 
 /// What a notifying class installs for a key of type `V`.
 pub struct Setter<V> {
@@ -164,31 +165,39 @@ pub(super) fn update<V: 'static, R>(
         Plan::begin(&slot, meta.index)
     });
     let (Some(setter), Some(plan)) = (setter, plan) else { return slot.lend_mut(f) };
-    let copy = |slot: &Writing<'_, V>, wanted: bool| {
-        setter.copy.filter(|_| wanted).map(|copy| copy_under(slot, || copy(slot)))
-    };
-    let old = copy(&slot, plan.wants.has(Wants::OLD | Wants::PRIOR) || meta.same.is_some());
+    update_planned(slot, plan, setter.copy, meta.same, f)
+}
+
+#[inline(always)]
+pub(super) fn update_planned<V: 'static, R>(
+    mut slot: Writing<'_, V>,
+    plan: Plan,
+    copy: Option<CopyFn<V>>,
+    same: Option<SameFn<V>>,
+    f: impl FnOnce(&mut V) -> R,
+) -> R {
+    #[inline(always)]
+    fn copy_if<V>(wanted: bool, slot: &Writing<'_, V>, copy: Option<CopyFn<V>>) -> Option<V> {
+        copy.filter(|_| wanted).map(|copy| copy_under(slot, || copy(slot)))
+    }
+
+    let old = copy_if(plan.wants.has(Wants::OLD | Wants::PRIOR) || same.is_some(), &slot, copy);
     let result = panic::catch_unwind(AssertUnwindSafe(|| slot.lend_mut(f)));
     conclude(result, move || {
-        if meta.same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
+        if same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
             return drop(slot);
         }
-        let new = copy(&slot, plan.wants.has(Wants::NEW));
-        finish(plan, slot, Replaced { old, new, copy: setter.copy, same: meta.same });
+        let new = copy_if(plan.wants.has(Wants::NEW), &slot, copy);
+        finish(plan, slot, Replaced { old, new, copy, same });
     })
 }
 
 /// Publishes what a closure did, and then returns as it did. Its panic wins over an observer's.
-#[inline]
-pub(super) fn conclude<R>(result: std::thread::Result<R>, publish: impl FnOnce()) -> R {
-    match result {
-        Ok(result) => {
-            publish();
-            result
-        }
-        Err(payload) => {
-            drop(panic::catch_unwind(AssertUnwindSafe(publish)));
-            panic::resume_unwind(payload)
-        }
+#[inline(always)]
+pub(super) fn conclude<R>(result: thread::Result<R>, publish: impl FnOnce()) -> R {
+    // One call of `publish` serves both outcomes, so that it can be inlined.
+    match (result, panic::catch_unwind(AssertUnwindSafe(publish))) {
+        (Ok(result), Ok(())) => result,
+        (Err(payload), _) | (_, Err(payload)) => panic::resume_unwind(payload),
     }
 }

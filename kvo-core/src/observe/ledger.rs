@@ -102,21 +102,48 @@ impl Books<'_, '_> {
 impl Ledger {
     #[inline(always)]
     pub(super) fn topic(&mut self, topic: Topic) -> &mut TopicState {
-        if topic.position() >= self.topics.len() {
-            self.grow(topic);
+        if topic.position() < self.topics.len() {
+            &mut self.topics[topic.position()]
+        } else {
+            self.grow(topic)
         }
-        &mut self.topics[topic.position()]
     }
 
     #[cold]
-    fn grow(&mut self, topic: Topic) {
+    fn grow(&mut self, topic: Topic) -> &mut TopicState {
         self.topics.resize_with(topic.position().max(Topic::ANY_KEY.position()) + 1, TopicState::default);
+        &mut self.topics[topic.position()]
     }
 
     /// What the listeners of a key want, those of any key included.
     #[inline(always)]
     pub(super) fn wants(&mut self, topic: Topic) -> Wants {
         self.topic(topic).wants | self.topics[Topic::ANY_KEY.position()].wants
+    }
+
+    /// Numbers a write, and returns what its listeners want, unless there are none, one wants any of `unless`, or the
+    /// write has something to catch up with.
+    #[inline(always)]
+    pub(super) fn begin_simple(&mut self, topic: Topic, unless: Wants) -> Option<(u64, Wants)> {
+        let any_key = self.topics.get(Topic::ANY_KEY.position())?.wants;
+        let state = self.topics.get_mut(topic.position())?;
+        let wants = state.wants | any_key;
+        if wants == Wants::NOTHING
+            || wants.has(unless)
+            || self.cautions > 0
+            || self.staged.is_some()
+            || state.notified < self.silenced
+        {
+            return None;
+        }
+        self.seq += 1;
+        state.notified = self.seq;
+        Some((self.seq, wants))
+    }
+
+    #[inline(always)]
+    pub(super) fn joined(&self, topic: Topic) -> Option<u64> {
+        self.topics.get(topic.position()).map(|state| state.joined)
     }
 
     /// Makes room for a listener. Returns its id, the last write that it is not to hear, and what its topic's

@@ -8,7 +8,7 @@ use crate::mailbox::ThreadId;
 use crate::model::Data;
 use crate::notice::{Head, Notice, Payload, Phase, Record, Topic, Wants};
 use crate::pause::{self, Pause};
-use crate::raw::{AnyObject, Books, Flag, Labelled, Turn, Writing};
+use crate::raw::{AnyObject, Books, Flag, Labelled, Packed, Turn, Writing};
 use std::any::Any;
 use std::mem;
 
@@ -64,6 +64,15 @@ impl Plan {
         Some(Self { wants, stale, topic, seq, direct: idle && state.held.is_none() })
     }
 
+    /// As `begin`, if the write will need nothing but [`publish`](Self::publish). Otherwise it changes nothing.
+    #[inline(always)]
+    pub(crate) fn begin_simple<V>(slot: &Writing<'_, V>, key: u32, unless: Wants) -> Option<Self> {
+        let topic = Topic::key(key);
+        let (seq, wants) = pause::is_idle()
+            .then(|| slot.with_ledger(|ledger| ledger.begin_simple(topic, Wants::PRIOR | unless)))??;
+        Some(Self { wants, stale: false, topic, seq, direct: true })
+    }
+
     /// Whether the write should be taken back and [staged](Self::stage), so that prior observers find the old value.
     #[inline(always)]
     pub(crate) fn should_stage<V>(&self, slot: &Writing<'_, V>) -> bool {
@@ -83,23 +92,34 @@ impl Plan {
     /// Unlocks, and delivers the change, or queues it if it has to wait. The usual write allocates nothing.
     #[inline(always)]
     pub(crate) fn publish<V, P: Payload>(self, slot: Writing<'_, V>, payload: P) {
-        let direct = self.direct && !self.wants.has(Wants::PRIOR) && pause::is_idle();
-        let object = slot.object();
-        let turn = if direct { slot.books().take_idle_turn() } else { None };
-        let Some(turn) = turn else { return self.publish_later(slot, Box::new(payload)) };
-        // A listener that the write's own closure added is told apart by the write's number.
-        if !turn.has_any_key() && slot.books().topic(self.topic).joined < self.seq {
-            return Spot { turn, wants: self.wants, topic: self.topic }.publish(slot, payload);
+        self.publish_from(slot, &mut Some(Labelled::new(payload)));
+    }
+
+    /// As `publish`, without moving a large payload.
+    #[inline(always)]
+    pub(crate) fn publish_from<V, P: Payload>(self, slot: Writing<'_, V>, payload: &mut Option<Labelled<P>>) {
+        // A listener that the write's own closure added is told apart by the write's number, which a spot lacks.
+        let unchanged = self.direct
+            && slot.with_ledger(|ledger| ledger.joined(self.topic)).is_some_and(|joined| joined < self.seq);
+        if unchanged && let Some(spot) = Spot::claim_topic(&slot, self.topic) {
+            Spot { wants: self.wants, ..spot }.publish_from(slot, payload);
+        } else if let Some(payload) = payload.take() {
+            self.publish_numbered(Packed::new(slot), payload.into_value());
         }
+    }
+
+    #[inline(never)]
+    fn publish_numbered<V, P: Payload>(self, slot: Packed<'_, V>, payload: P) {
+        let slot = slot.unpack();
+        let direct = self.direct && !self.wants.has(Wants::PRIOR) && pause::is_idle();
+        let turn = if direct { slot.books().take_idle_turn() } else { None };
+        let Some(mut turn) = turn else { return self.publish_later(slot, Box::new(payload)) };
+        let (object, head) = (slot.object(), Head::new(self.topic, self.seq, Phase::Final));
         drop(slot);
         dispatch::deferring(move || {
-            let mut turn = turn;
-            broadcast(
-                &mut turn,
-                object,
-                &Notice::new(Head::new(self.topic, self.seq, Phase::Final), &payload),
-            );
+            broadcast(&mut turn, object, &Notice::new(head, &payload));
             release(turn, object);
+            drop(payload);
         });
     }
 
@@ -171,7 +191,11 @@ impl<'a> Spot<'a> {
     /// [`publish`](Self::publish).
     #[inline(always)]
     pub(crate) fn claim<V>(slot: &Writing<'a, V>, key: u32) -> Option<Self> {
-        let topic = Topic::key(key);
+        Self::claim_topic(slot, Topic::key(key))
+    }
+
+    #[inline(always)]
+    fn claim_topic<V>(slot: &Writing<'a, V>, topic: Topic) -> Option<Self> {
         let (turn, wants) =
             pause::is_idle().then(|| slot.take_idle_turn(|table| table.plain_wants(topic)))??;
         Some(Self { wants, turn, topic })
@@ -180,6 +204,11 @@ impl<'a> Spot<'a> {
     /// Unlocks and delivers.
     #[inline(always)]
     pub(crate) fn publish<V, P: Payload>(self, slot: Writing<'a, V>, payload: P) {
+        self.publish_from(slot, &mut Some(Labelled::new(payload)));
+    }
+
+    #[inline(always)]
+    fn publish_from<V, P: Payload>(self, slot: Writing<'a, V>, owner: &mut Option<Labelled<P>>) {
         #[inline(never)]
         fn finish<'a>(
             mut turn: Turn<'a>,
@@ -199,7 +228,8 @@ impl<'a> Spot<'a> {
         }
 
         let Self { mut turn, topic, wants } = self;
-        let (object, desk, payload) = (slot.object(), turn.desk(), Labelled::new(payload));
+        let (object, desk) = (slot.object(), turn.desk());
+        let payload = owner.as_ref().expect("a write has a payload");
         let pause = Pause::from_idle();
         drop(slot);
         let rest = match wants.has(Wants::NEW) {
@@ -207,22 +237,23 @@ impl<'a> Spot<'a> {
             false => Some(0),
         };
         // Dropped while still paused, so that whatever the old value's drop causes is part of this write.
-        let discard = |payload| match mem::needs_drop::<P>() {
-            true => dispatch::guarded(|| drop(payload)),
-            false => mem::forget(payload),
+        let discard = |owner: &mut Option<_>| {
+            if mem::needs_drop::<P>() {
+                dispatch::guarded(|| *owner = None);
+            }
         };
         match rest {
             None => {
                 release(turn, object);
-                discard(payload);
+                discard(owner);
             }
             Some(from) if turn.only_rereads(topic, from) => {
-                discard(payload);
+                discard(owner);
                 refresh(turn, object, topic, from);
             }
             Some(from) => {
                 finish(turn, object, topic, from, payload.value());
-                discard(payload);
+                discard(owner);
             }
         }
         drop(pause);

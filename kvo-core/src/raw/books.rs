@@ -85,27 +85,26 @@ impl AnyObject {
     #[inline(always)]
     pub(crate) fn books(&self) -> Books<'_, '_> {
         let desk = &self.info().desk;
-        let local = self.is_local();
-        let locked = match local {
-            true => None,
-            false if self.header().lock.try_acquire(false, Mode::Write) => Some(Mode::Write),
+        let locked = match self.is_local() {
+            true => Locked::No,
+            false if self.header().lock.try_acquire(false, Mode::Write) => Locked::Write,
             false => self.contend(desk),
         };
         let key = Key { object: self, desk, locked };
-        Books { ledger: desk.ledger.borrow_mut(), desk, local, _key: key }
+        Books { ledger: desk.ledger.borrow_mut(), key }
     }
 
     /// Locks the ledger of a thread-safe object whose data lock is in use, and says how.
     #[cold]
-    fn contend(&self, desk: &Desk) -> Option<Mode> {
+    fn contend(&self, desk: &Desk) -> Locked {
         if self.header().lock.is_written_here() {
-            return None;
+            return Locked::No;
         }
         if let Err(conflict) = self.header().lock.acquire(false, Mode::Read) {
             refuse(conflict, self, Mode::Read, "");
         }
         desk.readers.lock();
-        Some(Mode::Read)
+        Locked::Read
     }
 }
 
@@ -114,11 +113,21 @@ impl<'a, T: ?Sized> Writing<'a, T> {
     #[inline(always)]
     pub(crate) fn books(&self) -> Books<'a, '_> {
         let object = self.held.object;
+        let desk = self.desk().unwrap_or_else(|| &object.create_info().desk);
+        let key = Key { object, desk, locked: Locked::No };
+        Books { ledger: desk.ledger.borrow_mut(), key }
+    }
+
+    /// As `books`, for a glance that cannot panic. Gives `None` if there is no ledger.
+    #[inline(always)]
+    pub(crate) fn with_ledger<R>(&self, f: impl FnOnce(&mut Ledger) -> Option<R>) -> Option<R> {
+        f(&mut *self.desk()?.ledger.try_borrow_mut().ok()?)
+    }
+
+    #[inline(always)]
+    fn desk(&self) -> Option<&'a Desk> {
         // SAFETY: as in `existing_info`; the guard shows that this thread may use the object.
-        let info = unsafe { object.header().info.load(Ordering::Acquire).as_ref() };
-        let desk = &info.unwrap_or_else(|| object.create_info()).desk;
-        let key = Key { object, desk, locked: None };
-        Books { ledger: desk.ledger.borrow_mut(), desk, local: self.held.local, _key: key }
+        unsafe { self.held.object.header().info.load(Ordering::Acquire).as_ref() }.map(|info| &info.desk)
     }
 
     /// Takes the turn if no flag is up and `accept` agrees. It cannot panic, which keeps callers' values in registers.
@@ -127,8 +136,7 @@ impl<'a, T: ?Sized> Writing<'a, T> {
         &self,
         accept: impl FnOnce(&Table) -> Option<R>,
     ) -> Option<(Turn<'a>, R)> {
-        // SAFETY: as in `books`.
-        let desk = &unsafe { self.held.object.header().info.load(Ordering::Acquire).as_ref() }?.desk;
+        let desk = self.desk()?;
         if desk.state.load(Ordering::Acquire) != 0 {
             return None;
         }
@@ -146,7 +154,16 @@ impl<'a, T: ?Sized> Writing<'a, T> {
 struct Key<'a> {
     object: &'a AnyObject,
     desk: &'a Desk,
-    locked: Option<Mode>,
+    locked: Locked,
+}
+
+/// A whole word: moving a struct whose bytes were written one by one stalls the processor.
+#[derive(Clone, Copy)]
+#[repr(usize)]
+enum Locked {
+    No,
+    Write,
+    Read,
 }
 
 impl Drop for Key<'_> {
@@ -161,10 +178,10 @@ impl Drop for Key<'_> {
             }
         }
         match self.locked {
-            None => {}
+            Locked::No => {}
             // SAFETY: `books` took it.
-            Some(Mode::Write) => unsafe { self.object.header().lock.release(false, Mode::Write) },
-            Some(Mode::Read) => unlock_shared(self.object, self.desk),
+            Locked::Write => unsafe { self.object.header().lock.release(false, Mode::Write) },
+            Locked::Read => unlock_shared(self.object, self.desk),
         }
     }
 }
@@ -173,9 +190,7 @@ impl Drop for Key<'_> {
 pub(crate) struct Books<'a, 'lock> {
     /// Declared first, so released before the key.
     ledger: RefMut<'lock, Ledger>,
-    desk: &'a Desk,
-    local: bool,
-    _key: Key<'a>,
+    key: Key<'a>,
 }
 
 impl<'a> Books<'a, '_> {
@@ -193,28 +208,28 @@ impl<'a> Books<'a, '_> {
 
     #[inline(always)]
     fn take_turn_unless(&mut self, bits: u8) -> Option<Turn<'a>> {
-        let state = self.desk.state.load(Ordering::Acquire);
+        let state = self.key.desk.state.load(Ordering::Acquire);
         (state & bits == 0).then(|| {
-            self.desk.state.store(state | TAKEN, Ordering::Relaxed);
-            Turn { desk: self.desk, local: self.local }
+            self.key.desk.state.store(state | TAKEN, Ordering::Relaxed);
+            Turn { desk: self.key.desk, local: self.key.object.is_local() }
         })
     }
 
     /// Gives the turn back whatever flags are up.
     #[inline]
     pub(crate) fn return_turn(&mut self, turn: Turn<'a>) {
-        assert!(ptr::eq(turn.desk, self.desk));
+        assert!(ptr::eq(turn.desk, self.key.desk));
         mem::forget(turn);
         // With both the books and the turn, nobody else can be changing the state.
-        self.desk.state.store(self.desk.state.load(Ordering::Relaxed) & !TAKEN, Ordering::Release);
+        self.key.desk.state.store(self.key.desk.state.load(Ordering::Relaxed) & !TAKEN, Ordering::Release);
     }
 
     pub(crate) fn raise(&mut self, flag: Flag) {
-        self.desk.state.fetch_or(flag as u8, Ordering::AcqRel);
+        self.key.desk.state.fetch_or(flag as u8, Ordering::AcqRel);
     }
 
     pub(crate) fn lower(&mut self, flag: Flag) {
-        self.desk.state.fetch_and(!(flag as u8), Ordering::AcqRel);
+        self.key.desk.state.fetch_and(!(flag as u8), Ordering::AcqRel);
     }
 }
 

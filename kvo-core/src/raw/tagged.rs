@@ -49,6 +49,11 @@ impl<T: Any> Labelled<T> {
     }
 
     #[inline(always)]
+    pub(crate) fn into_value(self) -> T {
+        self.value
+    }
+
+    #[inline(always)]
     pub(crate) fn erase(&self) -> AnyLabelled<'_> {
         AnyLabelled(NonNull::from(self).cast(), PhantomData)
     }
