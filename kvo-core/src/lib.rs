@@ -18,7 +18,6 @@
 
 mod aggregate;
 mod any_object;
-mod association;
 mod binding;
 mod change;
 mod class;
@@ -28,7 +27,6 @@ mod dispatch;
 mod edit;
 mod effect;
 mod error;
-mod extensible;
 mod graph;
 mod handle;
 mod key;
@@ -43,7 +41,7 @@ mod path;
 mod pause;
 mod raw;
 mod register;
-mod sequence;
+mod runtime;
 #[cfg(feature = "serde")]
 mod serial;
 #[cfg(feature = "stream")]
@@ -60,16 +58,14 @@ mod weak;
 pub mod __private;
 
 pub use aggregate::{Aggregate, Number, ToMany};
-pub use association::AssociationKey;
 pub use binding::{bind, bind_map, bind_text, bind_two_way, bind_two_way_map};
 pub use change::{Change, Options};
-pub use class::{Category, Class, ClassBuilder, FieldLayout, IntoClassMethod, IntoMethod, KeyInfo, Method};
+pub use class::{Class, FieldLayout, KeyInfo, Method};
 pub use collection::{Items, ListEdit, MapEdit, SetEdit};
 pub use dispatch::batch;
 pub use edit::{ChangeKind, Collection, Edit};
 pub use effect::{effect, track};
 pub use error::{Error, ErrorKind};
-pub use extensible::Extensible;
 pub use graph::{DeepChange, ObserveDeep};
 pub use handle::Handle;
 pub use key::hooks::Hook;
@@ -82,6 +78,7 @@ pub use observe::{Observation, ObserverInfo};
 pub use patch::{Operation, Patch, Patches};
 pub use path::{FieldPath, KeyPath, KeyedPath, Link, Path, WritablePath};
 pub use raw::{AnyObject, Kind, Local, SendIf, Shared, SyncIf};
+pub use runtime::{AssociationKey, Category, ClassBuilder, Extensible, IntoClassMethod, IntoMethod};
 #[cfg(feature = "stream")]
 pub use stream::{Changes, Edits, Lagged, Streams, Transition, Values, WaitFor};
 pub use tracking::untracked;

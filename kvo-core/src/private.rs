@@ -2,8 +2,8 @@
 
 pub use crate::aggregate::{Members, Required};
 pub use crate::class::{ClassCell, Description, LinkedCategory, LinkedClass};
+pub use crate::collection::{ElementProbe, NoElements};
 pub use crate::key::{Computed, Fallback, Field, IntoResult, Ops, Probe, ReadOnly, same};
-pub use crate::key::{ElementProbe, NoElements};
 pub use crate::model::Data;
 pub use crate::path::Step;
 pub use crate::raw::Ref;

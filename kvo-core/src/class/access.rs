@@ -2,14 +2,13 @@
 
 use super::KeyInfo;
 use crate::dispatch::batch;
-use crate::notice::{SameFn, Topic};
+use crate::notice::SameFn;
 use crate::raw::AnyObject;
-use crate::tracking::{is_tracking, note_read};
 use crate::value::{Codec, Peek, Value, Word};
-use crate::{AssociationKey, Error, ErrorKind};
+use crate::{Error, ErrorKind};
 use parking_lot::Mutex;
-use std::any::{Any, type_name};
-use std::{mem, ptr};
+use std::any::Any;
+use std::mem;
 
 /// Makes a collection's new element from the old one. [`Value::Null`] removes an entry of a map.
 pub(crate) type Replace<'a> = &'a mut dyn FnMut(Option<Peek<'_>>) -> Result<Value, Error>;
@@ -84,65 +83,19 @@ impl<V> Access for Closures<V> {
     }
 }
 
-impl KeyInfo {
-    /// The index of a key that is in no class's key table.
-    const DYNAMIC: u32 = u32::MAX;
-
-    /// A key for [`Class::attach_key`](super::Class::attach_key). Only strings reach it.
-    ///
-    /// It is observed like a computed key: through whatever `get` reads. `V` may be [`Value`] itself.
-    pub(crate) fn dynamic<V>(
-        name: &str,
-        codec: &'static Codec<V>,
-        get: Getter<V>,
-        set: Option<Putter<V>>,
-    ) -> Self {
-        Self {
-            name: String::leak(name.into()),
-            setter_name: set.as_ref().map(|_| format!("set_{name}")),
-            index: Self::DYNAMIC,
-            type_name: type_name::<V>(),
-            ty: Some(codec),
-            exposed: true,
-            writable: set.is_some(),
-            distinct: false,
-            json: None,
-            layout: None,
-            storage: None,
-            home: None,
-            copying: Default::default(),
-            access: Some(Box::new(Closures { codec, get, set, same: None })),
-            tripwire: Some(Tripwire(Mutex::new(AnyObject::anchor(false)))),
-        }
-    }
-
-    /// The key that goes by this one's name on `object`, with whatever is being tracked depending on that.
-    #[inline]
-    pub(crate) fn current(&'static self, object: &AnyObject) -> &'static KeyInfo {
-        let mut key = self;
-        while let Some(tripwire) = &key.tripwire {
-            let anchor = tripwire.0.lock().clone();
-            note_read(&anchor, Topic::DEALLOC);
-            if is_tracking() {
-                REKEYED.with(object, |()| {});
-            }
-            // Looked up again, in case the wire was tripped before it was noted.
-            match object.class().key_named(key.name) {
-                Some(later) if !ptr::eq(later, key) => key = later,
-                _ => break,
-            }
-        }
-        key
-    }
-}
-
-/// Never set. It is touched when its object moves to a class whose dynamic keys differ.
-pub(crate) static REKEYED: AssociationKey<()> = AssociationKey::new();
-
 /// Tells the observers of a dynamic key that a later key has taken its name, by dropping what they depend on.
 pub(crate) struct Tripwire(Mutex<AnyObject>);
 
 impl Tripwire {
+    pub(crate) fn new() -> Self {
+        Self(Mutex::new(AnyObject::anchor(false)))
+    }
+
+    /// The object that the next trip drops.
+    pub(crate) fn anchor(&self) -> AnyObject {
+        self.0.lock().clone()
+    }
+
     pub(super) fn trip(&self) {
         let tripped = mem::replace(&mut *self.0.lock(), AnyObject::anchor(false));
         drop(tripped);

@@ -1,10 +1,10 @@
 //! The classes and methods that the runtime makes itself.
 
 use super::setters::Setters;
-use super::{Access, Class, ClassBuilder, IntoMethod, KeyInfo, Members, Method};
+use super::{Class, Members, Method};
 use crate::raw::{AnyObject, Shape};
-use crate::{Error, ErrorKind, Value, observe};
-use std::iter;
+use crate::value::{Value, ValueType};
+use crate::{ErrorKind, observe};
 use std::sync::OnceLock;
 
 impl Class {
@@ -13,12 +13,7 @@ impl Class {
         static ROOT: OnceLock<&Class> = OnceLock::new();
         ROOT.get_or_init(|| {
             let root = Class { module: "kvo_core", ..Class::new("Object".into(), Shape::of::<()>()) };
-            let methods = vec![
-                AnyObject::isa.into_method("class"),
-                dealloc.into_method("dealloc"),
-                (|_: &AnyObject| false).into_method("is_kvo"),
-            ];
-            root.enter(Members { methods, ..Members::default() })
+            root.enter(basic_methods(AnyObject::isa, false))
         })
     }
 
@@ -56,49 +51,27 @@ impl Class {
     /// Runs under an object's lock. Its name is only a label, so it may be one that is in use.
     #[cold]
     fn build_notifying(&'static self) -> &'static Class {
-        ClassBuilder::new(&format!("KVONotifying_{}", self.name), self)
-            .method("class", move |_: &AnyObject| self)
-            .method("dealloc", dealloc)
-            .method("is_kvo", |_: &AnyObject| true)
-            .register_as(|class| Class {
-                module: self.module,
-                setters: Setters::new(self.keys.len()),
-                dealloc: observe::dealloc,
-                is_notifying: true,
-                ..class
-            })
+        let class = Class {
+            module: self.module,
+            setters: Setters::new(self.keys.len()),
+            dealloc: observe::dealloc,
+            is_notifying: true,
+            ..Class::extending(self, format!("KVONotifying_{}", self.name))
+        };
+        class.enter(basic_methods(move |_| self, true))
     }
 }
 
-/// The real one runs when the last handle is dropped. A caller still has a handle.
-fn dealloc(_: &AnyObject) -> Result<(), Error> {
-    Err(ErrorKind::NotCallable.into())
-}
-
-/// The key's getter, and its setter if it has one. `class` is the one that has the key.
-pub(super) fn accessors(
-    key: &'static KeyInfo,
-    class: fn() -> &'static Class,
-) -> impl Iterator<Item = Method> {
-    let getter =
-        Method::new(key.name(), 0, class, move |target, _| access(key)?.get(target.instance_of(class())?));
-    iter::once(getter).chain(setter(key, class))
-}
-
-pub(super) fn setter(key: &'static KeyInfo, class: fn() -> &'static Class) -> Option<Method> {
-    Some(Method::new(key.setter_name()?, 1, class, move |target, arguments| {
-        let (access, object) = (access(key)?, target.instance_of(class())?);
-        if !key.writable {
-            return Err(ErrorKind::ReadOnly.into());
-        }
-        access.set(object, &arguments[0]).map(|()| Value::Null)
-    }))
-}
-
-/// A selector reaches no further than a string does.
-fn access(key: &KeyInfo) -> Result<&dyn Access, ErrorKind> {
-    if !key.exposed {
-        return Err(ErrorKind::UnknownKey { suggestion: None });
-    }
-    key.access.as_deref().ok_or(ErrorKind::NotClone { type_name: key.type_name })
+/// The methods of the root class, which every notifying class overrides.
+fn basic_methods(
+    class_of: impl Fn(&AnyObject) -> &'static Class + Send + Sync + 'static,
+    is_kvo: bool,
+) -> Members {
+    let methods = vec![
+        Method::of_any_object("class", move |object| Ok(class_of(object).to_value())),
+        // The real one runs when the last handle is dropped. A caller still has a handle.
+        Method::of_any_object("dealloc", |_| Err(ErrorKind::NotCallable.into())),
+        Method::of_any_object("is_kvo", move |_| Ok(Value::Bool(is_kvo))),
+    ];
+    Members { methods, ..Members::default() }
 }

@@ -69,13 +69,18 @@ impl Class {
         self.enter_in(members, &mut CLASSES.write())
     }
 
-    pub(super) fn enter_uniquely(self, members: Members) -> Result<&'static Class, Error> {
+    /// Makes a subclass that adds no fields, unless its name is in use.
+    pub(crate) fn add_subclass(
+        &'static self,
+        name: String,
+        members: Members,
+    ) -> Result<&'static Class, Error> {
         lifecycle::realize_linked();
         let mut classes = CLASSES.write();
-        if classes.get(self.name()).into_iter().flatten().any(|class| class.is_listed()) {
-            return Err(ErrorKind::NameInUse(self.name).into());
+        if classes.get(name.as_str()).into_iter().flatten().any(|class| class.is_listed()) {
+            return Err(ErrorKind::NameInUse(name).into());
         }
-        Ok(self.enter_in(members, &mut classes))
+        Ok(Class::extending(self, name).enter_in(members, &mut classes))
     }
 
     /// Nobody can find the class before it is complete.

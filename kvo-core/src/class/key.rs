@@ -5,9 +5,8 @@ use super::access::{Access, Home, Tripwire};
 use crate::Error;
 use crate::model::Data;
 use crate::notice::Payload;
-use crate::raw::SharedLabelled;
-use crate::raw::{AnyObject, Writing};
-use crate::value::Type;
+use crate::raw::{AnyObject, SharedLabelled, Writing};
+use crate::value::{JsonOps, Type};
 use std::any::Any;
 use std::fmt;
 use std::sync::OnceLock;
@@ -25,7 +24,7 @@ pub struct KeyInfo {
     /// Neither `read_only` nor a computed key without a setter.
     pub(crate) writable: bool,
     #[cfg_attr(not(feature = "json"), expect(dead_code))]
-    pub(crate) json: crate::key::JsonOps,
+    pub(crate) json: JsonOps,
     pub(crate) layout: Option<FieldLayout>,
     pub(crate) storage: Option<Box<dyn Storage>>,
     pub(crate) distinct: bool,

@@ -1,6 +1,7 @@
 //! `load`, which runs at the runtime's first use, and `initialize`, which runs before a class's first instance.
 
-use super::{Category, Class};
+use super::Class;
+use crate::Error;
 use crate::dispatch::{flushing, guarded};
 use crate::model::Observable;
 use crate::raw::Gate;
@@ -20,8 +21,8 @@ pub struct LinkedClass {
 pub struct LinkedCategory {
     /// The module and line of the macro. The linker's own order is arbitrary.
     pub place: (&'static str, u32),
-    /// Makes the category.
-    pub category: fn() -> Category,
+    /// Makes the category, and attaches it.
+    pub attach: fn() -> Result<(), Error>,
 }
 
 inventory::collect!(LinkedClass);
@@ -52,7 +53,7 @@ impl Once {
 }
 
 /// Runs every `load` and attaches the linked categories. Returns whether that has finished.
-pub(super) fn load() -> bool {
+pub(crate) fn load() -> bool {
     static LOADED: LazyLock<Once> = LazyLock::new(Once::new);
     LOADED.run(|| {
         let linked = inventory::iter::<LinkedClass>.into_iter();
@@ -63,9 +64,9 @@ pub(super) fn load() -> bool {
 
         let mut categories = Vec::from_iter(inventory::iter::<LinkedCategory>);
         categories.sort_by_key(|category| category.place);
-        for LinkedCategory { place: (module, line), category } in categories {
+        for LinkedCategory { place: (module, line), attach } in categories {
             let refuse = |error| panic!("the category at line {line} of `{module}` was refused: {error}");
-            guarded(|| category().attach().unwrap_or_else(refuse));
+            guarded(|| attach().unwrap_or_else(refuse));
         }
     })
 }

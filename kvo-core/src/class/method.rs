@@ -7,13 +7,13 @@ use std::fmt;
 
 /// What a method is called on.
 #[derive(Clone, Copy)]
-pub(super) enum Target<'a> {
+pub(crate) enum Target<'a> {
     Object(&'a AnyObject),
     Class(&'static Class),
 }
 
 impl<'a> Target<'a> {
-    pub(super) fn instance_of(self, class: &Class) -> Result<&'a AnyObject, Error> {
+    pub(crate) fn instance_of(self, class: &Class) -> Result<&'a AnyObject, Error> {
         match self {
             Self::Object(object) => object.class().require(class).map(|()| object),
             Self::Class(found) => Err(found.isa().mismatch(&format!("an instance of `{class}`"))),
@@ -28,7 +28,7 @@ impl<'a> Target<'a> {
     }
 
     /// Searches the real class, and then its superclasses.
-    pub(super) fn send(self, selector: &str, arguments: &[Value]) -> Result<Value, Error> {
+    fn send(self, selector: &str, arguments: &[Value]) -> Result<Value, Error> {
         let class = self.isa();
         let unknown = || Error::from(ErrorKind::UnknownSelector).at(class.nominal().name(), selector);
         class.method(selector).ok_or_else(unknown)?.invoke(self, arguments)
@@ -50,13 +50,21 @@ pub struct Method {
 }
 
 impl Method {
-    pub(super) fn new(
+    pub(crate) fn new(
         selector: &str,
         arity: usize,
         receiver: fn() -> &'static Class,
         body: impl Fn(Target<'_>, &[Value]) -> Result<Value, Error> + Send + Sync + 'static,
     ) -> Self {
         Self { selector: selector.into(), arity, receiver, body: Box::new(body) }
+    }
+
+    /// A method without arguments that suits every object.
+    pub(super) fn of_any_object(
+        selector: &str,
+        body: impl Fn(&AnyObject) -> Result<Value, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(selector, 0, Class::root, move |target, _| body(target.instance_of(Class::root())?))
     }
 
     /// The name that it is called by.

@@ -1,35 +1,32 @@
 //! Classes: what an object's isa points to.
 
 mod access;
-mod builder;
 mod builtin;
-mod category;
 mod directory;
 mod key;
 mod layout;
 mod lifecycle;
+mod members;
 mod method;
 mod names;
 mod registry;
 mod setters;
-mod signature;
 
-pub(crate) use access::{Access, Closures, Getter, Putter, REKEYED, Replace};
-pub use builder::ClassBuilder;
-pub use category::Category;
+pub(crate) use access::{Access, Closures, Getter, Putter, Replace, Tripwire};
 pub use key::{FieldLayout, KeyInfo};
 pub(crate) use key::{Side, Storage};
+pub(crate) use lifecycle::load;
 pub use lifecycle::{LinkedCategory, LinkedClass};
+pub(crate) use members::Members;
 pub use method::Method;
+pub(crate) use method::Target;
 pub use registry::{ClassCell, Description};
 pub(crate) use setters::{Cached, Thunk};
-pub use signature::{IntoClassMethod, IntoMethod};
 
 use crate::model::Observable;
 use crate::observe::Info;
 use crate::raw::Shape;
 use crate::{Error, ErrorKind};
-use builder::Members;
 use lifecycle::Once;
 use parking_lot::{Mutex, RwLock};
 use setters::Setters;

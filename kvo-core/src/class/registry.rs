@@ -1,7 +1,7 @@
 //! Making the class of a struct, once.
 
 use super::lifecycle::{self, Once};
-use super::{Class, ClassHook, KeyInfo, Members, builtin};
+use super::{Class, ClassHook, KeyInfo, Members};
 use crate::model::Observable;
 use crate::raw::{Kind, Shape};
 use std::any::{TypeId, type_name};
@@ -65,14 +65,15 @@ impl Description {
             initializer: self.initialize.map(|initialize| (Once::new(), initialize)),
             ..Class::extending(self.superclass, self.name.into())
         };
-        let mut methods = Vec::new();
+        let mut members = Members::default();
         for key in &*self.keys.leak() {
             class.keys.push(key);
-            methods.extend(builtin::accessors(key, of.class));
+            members.add_accessors(key, of.class);
         }
-        methods
-            .extend(self.overrides.iter().filter_map(|hook| builtin::setter(class.key_at(hook.0), of.class)));
-        class.enter(Members { methods, overrides: self.overrides, ..Members::default() })
+        for hook in self.overrides {
+            members.add_override(class.key_at(hook.0), of.class, hook);
+        }
+        class.enter(members)
     }
 }
 

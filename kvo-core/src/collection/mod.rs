@@ -10,6 +10,7 @@
 //! - What leaves the collection is handed out of the write, to be dropped after the lock is released.
 //! - An iterator argument is run before the write, so it may read the object.
 
+mod element;
 mod items;
 mod list;
 mod list_editor;
@@ -21,6 +22,7 @@ mod set_editor;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+pub use element::{ElementProbe, NoElements};
 pub use items::Items;
 pub use list::ListEdit;
 pub use map::MapEdit;

@@ -1,11 +1,11 @@
 //! The edges out of one key, kept in step with its edits.
 
+use super::sequence::Sequence;
 use super::{EdgeId, Graph, NodeId};
 use crate::class::KeyInfo;
 use crate::edit::Span;
 use crate::notice::{AnyEdit, Notice};
 use crate::raw::AnyObject;
-use crate::sequence::Sequence;
 use crate::value::{Items, Layout, Peek, Place, Shape, Type};
 use smallvec::SmallVec;
 use std::collections::HashMap;

@@ -7,6 +7,7 @@
 mod deep;
 mod holding;
 mod repair;
+pub(crate) mod sequence;
 
 pub use deep::{DeepChange, ObserveDeep};
 
@@ -14,9 +15,9 @@ use crate::class::KeyInfo;
 use crate::notice::{Notice, Phase, Topic, Wants};
 use crate::observe::{self, Address, Cx, Subscription};
 use crate::raw::{AnyObject, WeakObject};
-use crate::sequence::Slot;
 use crate::value::Peek;
 use holding::{Contents, Held, Holding};
+use sequence::Slot;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::iter;
 

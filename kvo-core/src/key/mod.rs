@@ -10,11 +10,10 @@ mod ops;
 mod setter;
 pub(crate) mod transaction;
 
-pub use access::{ElementProbe, NoElements};
+pub(crate) use access::ElementSetter;
 pub use computed::{Computed, IntoResult};
 pub use editor::Editor;
 pub use field::{Checked, Field, Outcome, Reason, Unchecked};
-pub(crate) use ops::JsonOps;
 pub use ops::{Fallback, Ops, Probe, same};
 pub use setter::Setter;
 

@@ -6,7 +6,7 @@
 use super::Setter;
 use crate::edit::Collection;
 use crate::notice::SameFn;
-use crate::value::Codec;
+use crate::value::{Codec, JsonOps};
 use std::any::Any;
 use std::marker::PhantomData;
 
@@ -21,11 +21,6 @@ pub struct Ops<V: 'static> {
     /// How to serialize one of its elements.
     pub json: JsonOps,
 }
-
-#[cfg(feature = "json")]
-pub(crate) type JsonOps = Option<&'static crate::patch::Elements>;
-#[cfg(not(feature = "json"))]
-pub(crate) type JsonOps = Option<std::convert::Infallible>;
 
 impl<V> Copy for Ops<V> {}
 

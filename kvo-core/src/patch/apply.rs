@@ -2,8 +2,10 @@
 
 use super::draft::{Doc, Object};
 use super::format::{self, Operation};
-use super::revise::{self, Reviser};
-use super::sketch::{self, Child, Found};
+use super::revise;
+use crate::serial::revive::Reviver;
+use crate::serial::sketch::{self, Child, Found};
+use crate::value::json::array_index;
 use crate::{Error, ErrorKind};
 use serde_json::{Number, Value};
 use std::iter;
@@ -29,7 +31,7 @@ impl From<serde_json::Error> for Refusal {
 
 const TOO_DEEP: Refusal = Refusal::Limit("levels of JSON in a patch", MAX_DEPTH);
 
-pub(super) fn apply(root: &Child, reviser: Reviser, operations: &[Operation]) -> Result<(), Error> {
+pub(super) fn apply(root: &Child, reviver: Reviver, operations: &[Operation]) -> Result<(), Error> {
     let attempt = |quick| {
         let mut trial = Trial::new(root, quick);
         for (index, operation) in operations.iter().enumerate() {
@@ -39,7 +41,7 @@ pub(super) fn apply(root: &Child, reviser: Reviser, operations: &[Operation]) ->
             })?;
         }
         let Doc::Object(root) = &trial.root else { unreachable!("only its body is replaced") };
-        Ok::<_, Error>(revise::revisions(root, reviser, trial.reparented))
+        Ok::<_, Error>(revise::revisions(root, reviver, trial.reparented))
     };
     // A struct may refuse a collection that is only partly there, or a moved object where it would take its JSON.
     let revisions = match attempt(true)? {
@@ -128,7 +130,7 @@ impl Trial {
         match self.root.parent(path, true)? {
             Some(Doc::Map(members)) => drop(members.insert(last.clone(), value)),
             Some(Doc::List(items)) => {
-                let index = if last == "-" { Some(items.len()) } else { format::index(last) };
+                let index = if last == "-" { Some(items.len()) } else { array_index(last) };
                 items
                     .insert(index.filter(|&index| index <= items.len()).ok_or_else(|| missing(path))?, value);
             }
@@ -142,7 +144,7 @@ impl Trial {
         let removed = match self.root.parent(path, true)? {
             Some(Doc::Map(members)) => members.remove(last),
             Some(Doc::List(items)) => {
-                format::index(last).filter(|&index| index < items.len()).map(|index| items.remove(index))
+                array_index(last).filter(|&index| index < items.len()).map(|index| items.remove(index))
             }
             _ => None,
         };
@@ -157,7 +159,7 @@ impl Trial {
         }
         let mut value = self.remove(from)?;
         let (parent, last) = (&from[..from.len() - 1], &from[from.len() - 1]);
-        let reorders = from.len() == path.len() && path.starts_with(parent) && format::index(last).is_some();
+        let reorders = from.len() == path.len() && path.starts_with(parent) && array_index(last).is_some();
         if !reorders {
             // Copying also measures it against the limits, and opens every object in it.
             let copied = copy(&mut value, path.len(), &mut self.copied)?;

@@ -1,11 +1,10 @@
 //! The document that a patch is tried on. It reads from the objects only what the patch's pointers lead to.
 
-use super::elements::Elements;
-use super::form::{Form, Source};
-use super::format;
-use super::sketch::{Child, Found, sketch};
 use crate::class::KeyInfo;
 use crate::raw::AnyObject;
+use crate::serial::form::{Form, Source};
+use crate::serial::sketch::{Child, Found, sketch};
+use crate::value::json::{Elements, array_index};
 use serde_json::{Result, Value};
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -148,7 +147,7 @@ impl Doc {
     /// What a segment names, among what has been read. It does not look into an object.
     pub(super) fn get(&mut self, segment: &str) -> Option<&mut Self> {
         match self {
-            Self::List(items) => items.get_mut(format::index(segment)?),
+            Self::List(items) => items.get_mut(array_index(segment)?),
             Self::Map(members) => members.get_mut(segment),
             Self::Unread(unread) => unread.visited.get_mut(segment),
             Self::Leaf(_) | Self::Object(_) => None,

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Deref;
-use std::str::FromStr;
 
 /// An RFC 6902 JSON Patch: a list of [`Operation`]s, which it derefs to and serializes as.
 ///
@@ -106,14 +105,4 @@ pub(super) fn segments(pointer: &str) -> Option<impl Iterator<Item = String>> {
     let escapes_are_valid = pointer.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
     (parts.next() == Some("") && escapes_are_valid)
         .then(|| parts.map(|part| part.replace("~1", "/").replace("~0", "~")))
-}
-
-/// The array index that a segment spells, without a sign or leading zeros.
-pub(super) fn index(segment: &str) -> Option<usize> {
-    canonical(segment)
-}
-
-/// The value that is written exactly as `text`.
-pub(super) fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
-    text.parse().ok().filter(|value: &T| value.to_string() == text)
 }

@@ -5,9 +5,9 @@
 
 use super::format::{self, Operation};
 use super::mount::Mount;
-use super::sketch::Found;
+use crate::graph::sequence::{Sequence, Slot};
 use crate::observe::{Address, Cx};
-use crate::sequence::{Sequence, Slot};
+use crate::serial::sketch::Found;
 use serde_json::{Map, Result, Value};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::{iter, mem};

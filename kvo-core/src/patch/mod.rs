@@ -1,28 +1,26 @@
 //! JSON patches, out of a graph of objects and into one.
 //!
-//! Both directions work on [sketches](sketch): what serde makes of one object, with its children left as tokens.
+//! Both directions work on [sketches](crate::serial::sketch): what serde makes of one object, with its children left as tokens.
 //! So they follow exactly the objects that serde shows, wherever in a value those lie.
 
 mod apply;
 mod commit;
 mod draft;
-mod elements;
-mod form;
 mod format;
 mod mirror;
 mod mount;
 mod observe;
 mod revise;
-mod sketch;
 
-pub(crate) use elements::Elements;
 pub use format::{Operation, Patch};
-pub(crate) use revise::{claim, is_revising};
-pub(crate) use sketch::token_for;
 
+use crate::key::Probe;
 use crate::model::{Reference, object_of};
 use crate::observe::{Observation, Site, Subscription};
 use crate::raw::SendIf;
+use crate::serial::revive::revive;
+use crate::serial::sketch::Child;
+use crate::value::json::{Elements, HasElements};
 use crate::{Error, untracked};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -81,8 +79,15 @@ pub trait Patches: Reference<Model: Serialize> {
     where
         Self::Model: DeserializeOwned,
     {
-        untracked(|| apply::apply(&sketch::Child::of(self), revise::revive::<Self::Model>, patch))
+        untracked(|| apply::apply(&Child::of(self), revive::<Self::Model>, patch))
     }
 }
 
 impl<H: Reference<Model: Serialize>> Patches for H {}
+
+impl<V: HasElements> Probe<V> {
+    /// How to serialize single elements.
+    pub fn json(&self) -> Option<&'static Elements> {
+        Some(V::ELEMENTS)
+    }
+}

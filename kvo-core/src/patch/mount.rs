@@ -1,15 +1,15 @@
 //! One appearance of an object in the mirrored document. A shared object has several, as it has in JSON.
 
-use super::form::{Form, Former, Source};
 use super::format::{self, Operation};
 use super::mirror::{Id, Item, Mirror, Node, Place};
-use super::sketch::{Child, Found, sketch};
 use crate::class::KeyInfo;
 use crate::edit::Span;
 use crate::notice::{AnyEdit, Topic, Wants};
 use crate::observe::{self, Address, Subscription};
 use crate::raw::{AnyObject, WeakObject};
-use crate::serial::Level;
+use crate::serial::form::{Form, Former, Source};
+use crate::serial::nesting::Level;
+use crate::serial::sketch::{Child, Found, sketch};
 use serde::ser::Error as _;
 use serde_json::{Error, Result, Value};
 use std::collections::HashMap;

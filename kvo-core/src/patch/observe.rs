@@ -3,12 +3,12 @@
 use super::format::{Operation, Patch};
 use super::mirror::{Id, Item, Mirror, Place};
 use super::mount::{Edit, News};
-use super::sketch::Child;
 use crate::dispatch::Stage;
 use crate::model::Reference;
 use crate::notice::{Notice, Phase};
 use crate::observe::{Address, Cx, Listener};
 use crate::raw::{AnyObject, Lent};
+use crate::serial::sketch::Child;
 use serde::Serialize;
 use serde_json::Result;
 use std::collections::HashMap;

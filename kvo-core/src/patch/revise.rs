@@ -2,57 +2,18 @@
 
 use super::commit::Revision;
 use super::draft::{Object, Opened};
-use super::form::Form;
-use super::sketch::{Child, Scope, scoped, sketch};
-use crate::class::{Class, KeyInfo};
-use crate::model::{Data, Observable, Reference};
-use crate::raw::AnyObject;
-use crate::sync::thread_local;
-use serde::Deserialize;
+use crate::class::KeyInfo;
+use crate::model::Data;
+use crate::serial::form::Form;
+use crate::serial::revive::{Known, Reviver};
+use crate::serial::sketch::{Child, sketch};
 use serde::de::Error as _;
 use serde_json::{Error, Result, Value};
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::mem::ManuallyDrop;
-
-/// [`revive`] for one struct.
-pub(super) type Reviser = fn(Value) -> Result<Box<dyn Data>>;
-
-pub(super) fn revive<'de, T: Observable + Deserialize<'de>>(value: Value) -> Result<Box<dyn Data>> {
-    Ok(Box::new(T::deserialize(value)?))
-}
-
-#[derive(Default)]
-struct Known {
-    /// By token.
-    objects: HashMap<String, AnyObject>,
-    /// Only a handle's `Deserialize` impl knows that its struct has one. So each object is deserialized before
-    /// those inside it, even if it has not changed.
-    revisers: HashMap<&'static Class, Reviser>,
-}
-
-thread_local! {
-    static REVISING: Scope<Known> = const { RefCell::new(ManuallyDrop::new(None)) };
-}
-
-/// Whether a handle that is being deserialized may meet a token.
-pub(crate) fn is_revising() -> bool {
-    REVISING.with_borrow(|known| known.is_some())
-}
-
-/// The object that a value stands for, if it is a token.
-pub(crate) fn claim<'de, H: Reference<Model: Deserialize<'de>>>(value: &Value) -> Option<H> {
-    let class = Class::of::<H::Model>();
-    REVISING.with_borrow_mut(|known| {
-        let known = known.as_mut()?;
-        known.revisers.insert(class, revive::<H::Model>);
-        known.objects.get(value.as_str()?)?.downcast()
-    })
-}
 
 /// The changes to each object, innermost first.
-pub(super) fn revisions(root: &Object, reviser: Reviser, reparented: bool) -> Result<Vec<Revision>> {
-    let mut known = Known { revisers: HashMap::from([(root.child.class, reviser)]), ..Known::default() };
+pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Vec<Revision>> {
+    let mut known = Known::new(root.child.class, reviver);
     let (mut revisions, mut waiting, mut appearances) = (Vec::new(), vec![root], HashMap::new());
     while let Some(object) = waiting.pop() {
         let Some(opened) = &object.opened else { continue };
@@ -74,9 +35,7 @@ pub(super) fn revisions(root: &Object, reviser: Reviser, reparented: bool) -> Re
 }
 
 fn revise(object: &Object, opened: &Opened, after: Value, known: &mut Known) -> Result<Option<Revision>> {
-    let unreadable = || Error::custom("it lies in a field that is not deserialized");
-    let reviser = *known.revisers.get(object.child.class).ok_or_else(unreadable)?;
-    let mut revive = |value| scoped(&REVISING, known, || reviser(value));
+    let mut revive = |value| known.revive(object.child.class, value);
     if !object.changed {
         return revive(after).map(|_| None);
     }

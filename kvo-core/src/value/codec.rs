@@ -169,6 +169,11 @@ pub(crate) enum Layout {
 }
 
 impl dyn Type {
+    /// Makes a value of this type, which must be `V`.
+    pub(crate) fn make<V: 'static>(&self, value: &Value) -> Result<V, Error> {
+        (cast::<Codec<V>>(self).from_value)(value)
+    }
+
     /// The type inside any number of `Option`s.
     pub(crate) fn required(&'static self) -> &'static dyn Type {
         match self.shape() {

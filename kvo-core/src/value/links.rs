@@ -1,4 +1,4 @@
-//! Conversions of handles, weak links and erased objects.
+//! Conversions of handles, weak links, erased objects and classes.
 
 use super::{Codec, Shape, Value, ValueType, mismatch};
 use crate::model::object_of;
@@ -93,6 +93,17 @@ impl ValueType for AnyObject {
 
     fn codec() -> &'static Codec<Self> {
         const { &Codec::native(Shape::Object { class: None, weak: false }) }
+    }
+}
+
+/// A class travels as an opaque value.
+impl ValueType for &'static Class {
+    fn to_value(&self) -> Value {
+        Value::opaque(*self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Error> {
+        value.as_opaque().copied()
     }
 }
 

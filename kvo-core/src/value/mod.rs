@@ -4,6 +4,8 @@ mod codec;
 mod compare;
 mod containers;
 mod describe;
+#[cfg(feature = "json")]
+pub(crate) mod json;
 mod links;
 mod opaque;
 mod peek;
@@ -22,6 +24,12 @@ pub(crate) use self::peek::{Peek, Place};
 pub use self::probe::CodecProbe;
 pub(crate) use self::word::Word;
 use crate::{AnyObject, Error};
+
+/// How to serialize single elements of a type, if it is a list or a map.
+#[cfg(feature = "json")]
+pub(crate) type JsonOps = Option<&'static json::Elements>;
+#[cfg(not(feature = "json"))]
+pub(crate) type JsonOps = Option<std::convert::Infallible>;
 
 /// A value of any type, as string keys read and write it.
 ///

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::codec::cast;
 use super::{Codec, Items, Shape, Type, Value};
 use crate::AnyObject;
 
@@ -37,8 +38,9 @@ impl<'a> Peek<'a> {
         self.ty
     }
 
-    pub(crate) fn as_any(self) -> &'a dyn Any {
-        self.value
+    /// `V` must be its type.
+    pub(crate) fn cloned<V: Clone + 'static>(self) -> V {
+        cast::<V>(self.value).clone()
     }
 
     pub(crate) fn to_value(self) -> Value {

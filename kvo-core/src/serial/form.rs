@@ -3,9 +3,9 @@
 //! A member is known to be a key when serde is handed a reference to that very field. Such a member can be left out,
 //! which is what keeps the cost of one write apart from the size of its neighbours.
 
-use super::elements::member_name;
 use crate::class::{Class, KeyInfo};
 use crate::model::{Data, Observable, part};
+use crate::value::json::member_name;
 use serde::ser::{SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Map, Result, Value, value};
@@ -14,7 +14,7 @@ use std::ptr;
 
 /// Where the value of a member comes from.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(crate) enum Source {
     /// It is this field, in the form of its type.
     Key(&'static KeyInfo),
     /// It is made from one field by `#[serde(with)]`.
@@ -23,23 +23,23 @@ pub(super) enum Source {
 }
 
 /// Says whether to serialize the member with this name.
-pub(super) type Filter<'a> = &'a dyn Fn(&str, Source) -> bool;
+pub(crate) type Filter<'a> = &'a dyn Fn(&str, Source) -> bool;
 
 /// [`form_of`] for one struct.
-pub(super) type Former = fn(&dyn Data, Filter<'_>) -> Result<Form>;
+pub(crate) type Former = fn(&dyn Data, Filter<'_>) -> Result<Form>;
 
 #[derive(Default)]
-pub(super) struct Form {
+pub(crate) struct Form {
     /// Without the members that were left out.
-    pub(super) value: Value,
+    pub(crate) value: Value,
     /// The members that are keys, also those that were left out.
-    pub(super) keys: Vec<(String, &'static KeyInfo)>,
-    pub(super) left_out: Vec<String>,
+    pub(crate) keys: Vec<(String, &'static KeyInfo)>,
+    pub(crate) left_out: Vec<String>,
     /// The members that `skip_serializing_if` hid.
-    pub(super) hidden: Vec<&'static str>,
+    pub(crate) hidden: Vec<&'static str>,
 }
 
-pub(super) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter<'_>) -> Result<Form> {
+pub(crate) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter<'_>) -> Result<Form> {
     let field = |&key: &&'static KeyInfo| Some((ptr::from_ref(key.storage()?.slot(data)).addr(), key));
     let mut fields: Vec<_> = Class::of::<T>().key_table().iter().filter_map(field).collect();
     fields.sort_unstable_by_key(|&(address, _)| address);

@@ -92,16 +92,16 @@ impl<V: 'static> AssociationKey<V> {
         })
     }
 
-    pub(crate) fn with<R>(&'static self, object: &AnyObject, f: impl FnOnce(&V) -> R) -> Option<R> {
+    pub(super) fn with<R>(&'static self, object: &AnyObject, f: impl FnOnce(&V) -> R) -> Option<R> {
         let place = if tracking::is_tracking() { self.place(object) } else { self.existing(object)? };
         place.held().map(|held| f(open(&held.opaque)))
     }
 
-    pub(crate) fn set(&'static self, object: &AnyObject, value: V) {
+    pub(super) fn set(&'static self, object: &AnyObject, value: V) {
         self.place(object).set_held(Some(Held { opaque: Value::opaque(value), show: &self.show }));
     }
 
-    pub(crate) fn remove(&'static self, object: &AnyObject) {
+    pub(super) fn remove(&'static self, object: &AnyObject) {
         if let Some(place) = self.existing(object)
             && tracking::untracked(|| place.with_held(Option::is_some))
         {
@@ -110,14 +110,16 @@ impl<V: 'static> AssociationKey<V> {
     }
 
     /// Notifies whatever has depended on the value.
-    pub(crate) fn touch(&'static self, object: &AnyObject) {
-        self.existing(object).inspect(|place| place.update_held(|_| {}));
+    pub(super) fn touch(&'static self, object: &AnyObject) {
+        if let Some(place) = self.existing(object) {
+            place.update_held(|_| {});
+        }
     }
 }
 
 impl<V: ValueType + Clone + Send + Sync> AssociationKey<V> {
     /// A key of type `Option<V>` that is stored under this one.
-    pub(crate) fn as_key(&'static self, name: &str) -> KeyInfo {
+    pub(super) fn as_key(&'static self, name: &str) -> KeyInfo {
         self.show.get_or_init(|| |opaque| open::<V>(opaque).to_value());
         let set = |object: &AnyObject, value: Option<V>| {
             match value {

@@ -1,23 +1,23 @@
 //! Serializing one element of a list or a map without the others.
 
-use super::format;
-use crate::key::Probe;
+use super::codec::cast;
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, Hash};
+use std::str::FromStr;
 
 type ToJson<T = Value> = fn(&dyn Any) -> Result<T>;
 
 /// The JSON form of one collection type. A set has none: its elements have no position that an edit could name.
 pub struct Elements {
-    pub(super) whole: ToJson,
-    pub(super) item: ToJson,
+    pub(crate) whole: ToJson,
+    pub(crate) item: ToJson,
     /// The member name of a key, for a map.
-    pub(super) name: Option<ToJson<String>>,
+    pub(crate) name: Option<ToJson<String>>,
     /// The element that a pointer's segment names, if it can be found without a search.
-    pub(super) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
+    pub(crate) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
 }
 
 /// A list or a map that can be serialized.
@@ -25,25 +25,24 @@ pub trait HasElements {
     const ELEMENTS: &'static Elements;
 }
 
-impl<V: HasElements> Probe<V> {
-    /// How to serialize single elements.
-    pub fn json(&self) -> Option<&'static Elements> {
-        Some(V::ELEMENTS)
-    }
-}
-
-fn cast<T: 'static>(value: &dyn Any) -> &T {
-    value.downcast_ref().expect("a key's elements have one type")
-}
-
 fn to_json<T: Serialize + 'static>(value: &dyn Any) -> Result<Value> {
     serde_json::to_value(cast::<T>(value))
 }
 
 /// What serde_json calls the member with this key.
-pub(super) fn member_name<K: Serialize + ?Sized>(key: &K) -> Result<String> {
+pub(crate) fn member_name<K: Serialize + ?Sized>(key: &K) -> Result<String> {
     let Value::Object(map) = value::Serializer.collect_map([(key, ())])? else { unreachable!("it is a map") };
     Ok(map.into_iter().map(|(name, _)| name).collect())
+}
+
+/// The array index that a segment spells, without a sign or leading zeros.
+pub(crate) fn array_index(segment: &str) -> Option<usize> {
+    canonical(segment)
+}
+
+/// The value that is written exactly as `text`.
+fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
+    text.parse().ok().filter(|value: &T| value.to_string() == text)
 }
 
 /// The key that is spelt `name`, for the commonest types of key.
@@ -52,7 +51,7 @@ fn key_named<K: 'static>(name: &str) -> Option<K> {
     macro_rules! parse {
         ($($ty:ty),*) => {$(
             if let Some(key) = (&mut key as &mut dyn Any).downcast_mut::<Option<$ty>>() {
-                *key = format::canonical(name);
+                *key = canonical(name);
             }
         )*};
     }
@@ -67,7 +66,7 @@ macro_rules! list {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
                 name: None,
-                get: |list, segment| Some(cast::<Self>(list).get(format::index(segment)?)?),
+                get: |list, segment| Some(cast::<Self>(list).get(array_index(segment)?)?),
             };
         }
     };

@@ -1,9 +1,10 @@
 //! The methods of every handle that concern what was added to its object at run time.
 
+use super::AssociationKey;
 use crate::class::Class;
 use crate::model::{Reference, object_of};
 use crate::raw::SyncIf;
-use crate::{AssociationKey, Error, Value};
+use crate::{Error, Value};
 
 /// Calls by selector, changes of class and associated values, on any generated handle.
 ///

@@ -1,19 +1,12 @@
 //! Making a subclass at run time.
 
-use super::{Class, ClassHook, IntoClassMethod, IntoMethod, Method, builtin};
+use super::{IntoClassMethod, IntoMethod};
+use crate::class::{Class, Members};
 use crate::key::hooks;
 use crate::model::Reference;
 use crate::path::FieldPath;
 use crate::{Error, ErrorKind};
 use std::fmt;
-
-/// What a builder or a category adds to a class.
-#[derive(Default)]
-pub(super) struct Members {
-    pub(super) methods: Vec<Method>,
-    pub(super) class_methods: Vec<Method>,
-    pub(super) overrides: Vec<ClassHook>,
-}
 
 impl Members {
     pub(super) fn override_set<P: FieldPath<Leaf: Clone>>(
@@ -22,34 +15,15 @@ impl Members {
         f: impl Fn(&P::Root, P::Leaf, &dyn Fn(P::Leaf)) + Send + Sync + 'static,
     ) {
         let class = Class::of::<<P::Root as Reference>::Model>;
-        self.methods.extend(builtin::setter(class().key_at(path.index()), class));
-        self.overrides.push(hooks::for_class(path.index(), f));
-    }
-
-    pub(super) fn check(&self, class: &Class) -> Result<(), Error> {
-        if class.is_metaclass {
-            return Err(class.mismatch("a class that can have instances"));
-        }
-        self.methods.iter().try_for_each(|method| method.check(class))
-    }
-
-    /// Returns the overriding setters, which go in under the directory's lock.
-    pub(super) fn add_methods_to(self, class: &Class) -> Vec<ClassHook> {
-        class.add_methods(self.methods);
-        if !self.class_methods.is_empty() {
-            class.isa().add_methods(self.class_methods);
-        }
-        self.overrides
+        self.add_override(class().key_at(path.index()), class, hooks::for_class(path.index(), f));
     }
 }
 
 /// A class, category or key needs a name that cannot be mistaken for a path.
 pub(super) fn check_name(name: &str) -> Result<(), Error> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    match name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(is_word) {
-        true => Ok(()),
-        false => Err(ErrorKind::InvalidName(name.into()).into()),
-    }
+    let is_identifier = name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(is_word);
+    if is_identifier { Ok(()) } else { Err(ErrorKind::InvalidName(name.into()).into()) }
 }
 
 /// A subclass in the making. It adds no fields, so a live object can [move](crate::AnyObject::set_class) into it.
@@ -117,14 +91,7 @@ impl ClassBuilder {
     pub fn register(self) -> Result<&'static Class, Error> {
         check_name(&self.name)?;
         self.members.check(self.superclass)?;
-        let class = Class::extending(self.superclass, self.name);
-        class.enter_uniquely(self.members)
-    }
-
-    /// Makes a class of the runtime's own, which `adapt` gives its role.
-    pub(super) fn register_as(self, adapt: impl FnOnce(Class) -> Class) -> &'static Class {
-        let class = adapt(Class::extending(self.superclass, self.name));
-        class.enter(self.members)
+        self.superclass.add_subclass(self.name, self.members)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Turning typed closures into methods that take and return [`Value`]s.
 
-use super::method::Target;
-use super::{Class, Method};
+use crate::class::{Class, Method, Target};
 use crate::model::Reference;
 use crate::raw::AnyObject;
 use crate::{Error, Value, ValueType};
@@ -110,14 +109,3 @@ signature!(3, A 0, B 1, C 2);
 signature!(4, A 0, B 1, C 2, D 3);
 signature!(5, A 0, B 1, C 2, D 3, E 4);
 signature!(6, A 0, B 1, C 2, D 3, E 4, G 5);
-
-/// A class travels as an opaque value.
-impl ValueType for &'static Class {
-    fn to_value(&self) -> Value {
-        Value::opaque(*self)
-    }
-
-    fn from_value(value: &Value) -> Result<Self, Error> {
-        value.as_opaque().copied()
-    }
-}

@@ -2,9 +2,10 @@
 
 use super::builder::check_name;
 use super::signature::{Receiver, receiver};
-use super::{Class, IntoClassMethod, IntoMethod, KeyInfo, Members, builtin, lifecycle};
+use super::{AssociationKey, IntoClassMethod, IntoMethod};
+use crate::class::{self, Class, KeyInfo, Members};
 use crate::path::FieldPath;
-use crate::{AssociationKey, Error, ErrorKind, ValueType, batch};
+use crate::{Error, ErrorKind, ValueType};
 use std::fmt;
 
 /// A named set of methods and keys for an existing class, which may be another crate's.
@@ -102,7 +103,7 @@ impl Category {
 
     fn key(mut self, key: KeyInfo, receiver: fn() -> &'static Class) -> Self {
         let key = &*Box::leak(Box::new(key));
-        self.members.methods.extend(builtin::accessors(key, receiver));
+        self.members.add_accessors(key, receiver);
         self.keys.push(key);
         self
     }
@@ -124,28 +125,19 @@ impl Category {
     /// [`WrongClass`](ErrorKind::WrongClass) if a method or a key is another class's. Nothing is added then.
     pub fn attach(self) -> Result<(), Error> {
         let Self { name, class, members, keys, load } = self;
-        lifecycle::load();
+        class::load();
         check_name(&name)?;
         members.check(class)?;
         for key in &keys {
             check_name(key.name())?;
-            if class.keys.iter().any(|declared| declared.exposed && declared.name() == key.name()) {
+            if class.key_table().iter().any(|declared| declared.exposed && declared.name() == key.name()) {
                 return Err(ErrorKind::NameInUse(key.name().into()).into());
             }
         }
-        // The batch keeps observers from running under the lock, which puts racing categories in one order.
-        batch(|| {
-            let mut categories = class.categories.lock();
-            if categories.contains(&&*name) {
-                return Err(ErrorKind::NameInUse(name));
-            }
-            categories.push(name.leak());
-            let overrides = members.add_methods_to(class);
-            class.edit_hooks(|hooks| hooks.extend(overrides));
-            keys.into_iter().for_each(|key| class.attach_key(key));
-            Ok(())
-        })?;
-        load.into_iter().for_each(|load| load());
+        class.add_category(name, members, keys)?;
+        if let Some(load) = load {
+            load();
+        }
         Ok(())
     }
 }
@@ -153,13 +145,6 @@ impl Category {
 impl fmt::Debug for Category {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Category({}: {})", self.name, self.class)
-    }
-}
-
-impl Class {
-    /// The names of this class's own categories, in the order they were attached.
-    pub fn category_names(&self) -> Vec<&'static str> {
-        self.categories.lock().clone()
     }
 }
 
@@ -186,7 +171,7 @@ macro_rules! category {
     ($category:expr $(,)?) => {
         $crate::__private::submit!($crate::__private::LinkedCategory {
             place: (::core::module_path!(), ::core::line!()),
-            category: || $category,
+            attach: || $crate::Category::attach($category),
         });
     };
 }

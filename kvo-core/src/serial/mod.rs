@@ -1,53 +1,24 @@
 //! serde: a handle has the form of its struct.
+//!
+//! For patches it can also work on one object at a time, with the handles in it left as tokens.
 
-use crate::model::{Reference, object_of};
-use crate::raw::AnyObject;
-use crate::sync::thread_local;
+#[cfg(feature = "json")]
+pub(crate) mod form;
+pub(crate) mod nesting;
+#[cfg(feature = "json")]
+pub(crate) mod revive;
+#[cfg(feature = "json")]
+mod scope;
+#[cfg(feature = "json")]
+pub(crate) mod sketch;
+
+use crate::class::Class;
+use crate::key::transaction;
+use crate::model::{Observable, Reference, object_of};
 use crate::{Handle, WeakRef};
+use nesting::Level;
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
-use std::cell::{Cell, RefCell};
-
-/// How many objects may lie inside one another. serde recurses, so this is what protects the stack.
-const MAX_NESTING: usize = 256;
-
-thread_local! {
-    /// How many objects this thread is in the middle of serializing or deserializing.
-    static DEPTH: Cell<usize> = const { Cell::new(0) };
-    /// Their addresses, outermost first. One that is being deserialized has none yet.
-    static OPEN: RefCell<[Option<usize>; MAX_NESTING]> = const { RefCell::new([None; MAX_NESTING]) };
-}
-
-/// One object that is being serialized or deserialized. Dropping it also closes those inside it.
-pub(crate) struct Level(usize);
-
-impl Level {
-    /// The error says why this object cannot lie inside the open ones.
-    pub(crate) fn enter(object: Option<&AnyObject>) -> Result<Self, String> {
-        let depth = DEPTH.with(Cell::get);
-        OPEN.with(|open| {
-            let open = &mut *open.borrow_mut();
-            if let Some(object) = object.filter(|object| open[..depth].contains(&Some(object.address()))) {
-                let class = object.class();
-                return Err(format!(
-                    "a `{class}` contains itself through a strong cycle; \
-                     make the back link a `WeakRef`, or mark it `#[serde(skip)]`"
-                ));
-            }
-            let place = open.get_mut(depth);
-            *place.ok_or_else(|| format!("objects are nested more than {MAX_NESTING} deep"))? =
-                object.map(AnyObject::address);
-            DEPTH.with(|current| current.set(depth + 1));
-            Ok(Self(depth))
-        })
-    }
-}
-
-impl Drop for Level {
-    fn drop(&mut self) {
-        DEPTH.with(|current| current.set(current.get().min(self.0)));
-    }
-}
 
 /// A handle's `Serialize`.
 pub fn serialize<H: Reference<Model: Serialize>, S: Serializer>(
@@ -55,7 +26,7 @@ pub fn serialize<H: Reference<Model: Serialize>, S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     #[cfg(feature = "json")]
-    if let Some(token) = crate::patch::token_for::<H, S>(handle) {
+    if let Some(token) = sketch::token_for::<H, S>(handle) {
         return serializer.serialize_str(&token);
     }
     let _level = Level::enter(Some(object_of(handle))).map_err(ser::Error::custom)?;
@@ -67,9 +38,9 @@ pub fn deserialize<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'
     deserializer: D,
 ) -> Result<H, D::Error> {
     #[cfg(feature = "json")]
-    if crate::patch::is_revising() {
+    if revive::is_reviving() {
         let value = serde_json::Value::deserialize(deserializer)?;
-        return crate::patch::claim(&value).map_or_else(|| make(value).map_err(de::Error::custom), Ok);
+        return revive::claim(&value).map_or_else(|| make(value).map_err(de::Error::custom), Ok);
     }
     make(deserializer)
 }
@@ -78,7 +49,9 @@ fn make<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<H, D::Error> {
     let _level = Level::enter(None).map_err(de::Error::custom)?;
-    crate::__private::try_new(H::Model::deserialize(deserializer)?).map_err(de::Error::custom)
+    let value = H::Model::deserialize(deserializer)?;
+    transaction::validate(Class::initialized::<H::Model>(), &value).map_err(de::Error::custom)?;
+    Ok(Observable::create(value))
 }
 
 /// A weak link is no part of a document, so it is written as `None`.
