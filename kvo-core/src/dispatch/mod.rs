@@ -8,10 +8,11 @@ mod runaway;
 use crate::pause::{self, Pause};
 use crate::raw::{AnyObject, with_local};
 use crate::sync::thread_local;
-use runaway::Runaway;
+use runaway::{Runaway, Watch};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::iter;
 use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -164,14 +165,10 @@ fn flush() {
         with_queues(|queues| queues.stages.iter_mut().find_map(VecDeque::pop_front))
     {
         with_local(&DISPATCH, |dispatch| dispatch.cause.set(cause));
-        if let Some(message) = runaway.check(&task, cause.depth) {
-            with_local(&DISPATCH, |dispatch| dispatch.halted.set(Some(thread::panicking())));
-            guarded(|| panic!("{message}"));
-        }
-        let queued = runaway.is_watching().then(queued_tasks);
-        guarded(|| (task.run)(&task.object, task.argument));
-        if queued.is_some_and(|before| queued_tasks() > before) {
-            runaway.note_cause(&task);
+        let waiting = with_queues(|queues| queues.stages.each_ref().map(VecDeque::len));
+        match runaway.count(cause.depth, waiting[0]) {
+            None => guarded(|| (task.run)(&task.object, task.argument)),
+            Some(watch) => run_watched(watch, &task, cause.depth, waiting),
         }
         guarded(|| drop(task));
     }
@@ -194,8 +191,18 @@ fn flush() {
     }
 }
 
-fn queued_tasks() -> usize {
-    with_queues(|queues| queues.stages.iter().map(VecDeque::len).sum())
+/// Runs a task, and halts if what it queued behind the `waiting` ones shows a loop that will not settle.
+#[inline(never)]
+fn run_watched(watch: &mut Watch, task: &Task, depth: u32, waiting: [usize; 3]) {
+    guarded(|| (task.run)(&task.object, task.argument));
+    let verdict = with_queues(|queues| {
+        let caused = iter::zip(&queues.stages, waiting).flat_map(|(stage, before)| stage.range(before..));
+        watch.check(task, depth, waiting[0], caused.map(|(task, _)| task))
+    });
+    if let Some(message) = verdict {
+        with_local(&DISPATCH, |dispatch| dispatch.halted.set(Some(thread::panicking())));
+        guarded(|| panic!("{message}"));
+    }
 }
 
 /// Ends a feedback loop by unwinding out of each observer that would feed it. What has landed is still delivered.

@@ -4,7 +4,7 @@ use crate::class::{Class, ClassHook};
 use crate::model::{Observable, Reference, handle_of};
 use crate::notice::CopyFn;
 use crate::path::FieldPath;
-use crate::raw::{AnyObject, SyncIf, View, WeakObject, Writing};
+use crate::raw::{AnyObject, SyncIf, View, WeakObject, Writing, tear_down};
 use crate::sync::thread_local;
 use crate::{Error, dispatch};
 use smallvec::SmallVec;
@@ -255,7 +255,10 @@ impl Hook {
 impl Drop for Hook {
     fn drop(&mut self) {
         match self.place.take() {
-            Some(Place::Class(class)) => drop(class.edit_hooks(|hooks| self.take_from(hooks))),
+            Some(Place::Class(class)) => {
+                let removed = class.edit_hooks(|hooks| self.take_from(hooks));
+                tear_down(move || drop(removed));
+            }
             Some(Place::Object(weak)) => {
                 if let Some(object) = weak.upgrade() {
                     let mut books = object.books();
@@ -263,7 +266,7 @@ impl Drop for Hook {
                     let removed = self.take_from(hooks);
                     object.set_hooked(!hooks.is_empty());
                     drop(books);
-                    drop(removed);
+                    tear_down(move || drop(removed));
                 } else if let Some(owner) = weak.owner().filter(|owner| !owner.is_current()) {
                     owner.drop_there(Self { place: Some(Place::Object(weak)), address: self.address });
                 }

@@ -8,7 +8,7 @@ use super::table::{Entry, Mail, Nobody, Role};
 use crate::class::Side;
 use crate::dispatch::{self, Stage};
 use crate::notice::{Notice, Topic, Wants};
-use crate::raw::{AnyObject, Books, Flag, WeakObject};
+use crate::raw::{AnyObject, Books, Flag, WeakObject, tear_down};
 use crate::sync::thread_local;
 use std::cell::RefCell;
 use std::fmt;
@@ -185,7 +185,8 @@ pub(super) fn remove(object: &AnyObject, id: Id) {
     let listener = turn.remove(id, wants);
     books.return_turn(turn);
     drop(books);
-    drop(listener);
+    // Its closure may own the next observation of a long chain.
+    tear_down(move || drop(listener));
 }
 
 /// Changes the table now if the turn is free, and otherwise before its holder's next call.
@@ -199,7 +200,7 @@ fn send(mut books: Books<'_, '_>, mail: Mail) {
     let displaced = turn.apply(mail);
     books.return_turn(turn);
     drop(books);
-    drop(displaced);
+    tear_down(move || drop(displaced));
 }
 
 /// The last write that a reader who holds the data lock can see. A batch will not merge later ones into it.

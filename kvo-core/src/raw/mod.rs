@@ -33,5 +33,6 @@ pub(crate) use local::{Scoped, with_local};
 pub use object::AnyObject;
 pub(crate) use object::{Shape, WeakObject};
 pub(crate) use tagged::{AnyLabelled, Labelled, LabelledCell, SharedLabelled, Tagged};
+pub(crate) use teardown::tear_down;
 pub use typed::Ref;
 pub(crate) use typed::View;

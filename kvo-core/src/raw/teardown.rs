@@ -1,4 +1,4 @@
-//! Dropping objects in bounded stack, however long the chain that they form.
+//! Dropping objects and listeners in bounded stack, however long the chain that they form.
 
 use super::object::{WeakObject, data_of};
 use crate::sync::{Ordering, thread_local};
@@ -6,17 +6,20 @@ use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-/// Objects this deep in other objects' drops wait for the outermost one.
+/// What is this deep in other drops waits for the outermost one.
 const MAX_DEPTH: u32 = 16;
+
+/// Drops one thing.
+type Waiting = Box<dyn FnOnce()>;
 
 thread_local! {
     static DEPTH: Cell<u32> = const { Cell::new(0) };
     /// Empty between teardowns, so it needs no destructor and works while the thread ends.
-    static WAITING: Cell<ManuallyDrop<Vec<WeakObject>>> = const { Cell::new(ManuallyDrop::new(Vec::new())) };
+    static WAITING: Cell<ManuallyDrop<Vec<Waiting>>> = const { Cell::new(ManuallyDrop::new(Vec::new())) };
     static ANY_WAITING: Cell<bool> = const { Cell::new(false) };
 }
 
-fn with_waiting<R>(f: impl FnOnce(&mut Vec<WeakObject>) -> R) -> R {
+fn with_waiting<R>(f: impl FnOnce(&mut Vec<Waiting>) -> R) -> R {
     let mut waiting = ManuallyDrop::into_inner(WAITING.with(Cell::take));
     let result = f(&mut waiting);
     ANY_WAITING.with(|any| any.set(!waiting.is_empty()));
@@ -26,7 +29,7 @@ fn with_waiting<R>(f: impl FnOnce(&mut Vec<WeakObject>) -> R) -> R {
     result
 }
 
-/// One level of nested drops. The outermost finishes the waiting objects, also when a drop panics.
+/// One level of nested drops. The outermost finishes what is waiting, also when a drop panics.
 struct Level(u32);
 
 impl Level {
@@ -39,9 +42,8 @@ impl Level {
     #[cold]
     fn finish_waiting() {
         let level = Self::enter(0);
-        while let Some(object) = with_waiting(Vec::pop) {
-            // SAFETY: `destroy` put it there in place of doing this.
-            unsafe { drop_contents(object) }
+        while let Some(finish) = with_waiting(Vec::pop) {
+            finish();
         }
         drop(level);
     }
@@ -61,13 +63,23 @@ impl Drop for Level {
 ///
 /// To be called once, on the thread that took the object's strong count to zero.
 pub(super) unsafe fn destroy(object: WeakObject) {
+    // SAFETY: passed on from the caller. The closure runs once, on this thread.
+    tear_down(move || unsafe { drop_contents(object) });
+}
+
+/// Runs a drop that may lead to others: at once, unless it is deep inside such drops already.
+#[inline(always)]
+pub(crate) fn tear_down(finish: impl FnOnce() + 'static) {
+    #[cold]
+    fn postpone(finish: impl FnOnce() + 'static) {
+        with_waiting(|waiting| waiting.push(Box::new(finish)));
+    }
     let depth = DEPTH.with(Cell::get);
     if depth >= MAX_DEPTH {
-        return with_waiting(|waiting| waiting.push(object));
+        return postpone(finish);
     }
     let _level = Level::enter(depth);
-    // SAFETY: passed on from the caller.
-    unsafe { drop_contents(object) }
+    finish();
 }
 
 /// # Safety

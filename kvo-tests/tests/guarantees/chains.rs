@@ -102,3 +102,34 @@ fn one_effect_reads_them_all() {
         assert!(!sensors.iter().any(|sensor| sensor.isa().is_notifying()));
     });
 }
+
+#[test]
+fn observations_that_own_each_other_drop() {
+    watchdog(|| {
+        let sensor = sensor(0);
+        let ways: [&dyn Fn(Option<Observation>) -> Observation; 2] =
+            [&|next| sensor.observe(key_path!(Sensor.level), move |_, _| _ = next.is_some()), &|next| {
+                effect(move || _ = next.is_some())
+            }];
+        for own in ways {
+            let log = Log::new();
+            let writer = log.clone();
+            let tail = OnDrop(move || writer.push("dropped"));
+            let tail = sensor.observe(key_path!(Sensor.level), move |_, _| _ = size_of_val(&tail));
+            drop((0..LENGTH).fold(tail, |next, _| own(Some(next))));
+            assert_eq!((log.take(), sensor.isa().is_notifying()), (vec!["dropped"], false));
+        }
+    });
+}
+
+#[test]
+fn hooks_that_own_each_other_drop() {
+    watchdog(|| {
+        let sensors = Vec::from_iter((0..LENGTH).map(|_| sensor(0)));
+        drop(sensors.iter().fold(None, |owned: Option<Hook>, sensor| {
+            Some(sensor.hook(key_path!(Sensor.level), move |_, _, next| next(owned.is_some().into())))
+        }));
+        sensors[0].set_level(7);
+        assert_eq!(sensors[0].level(), 7);
+    });
+}

@@ -172,3 +172,35 @@ fn a_nested_read_does_not_queue_behind_a_waiting_writer() {
         );
     });
 }
+
+#[test]
+fn a_loop_that_multiplies_its_writes_is_stopped_before_they_pile_up() {
+    // Each sensor writes the next ones of a ring, so many times.
+    for (size, reach, times) in [(1, 1, 60), (2, 1, 40), (30, 30, 1)] {
+        let ring = Vec::from_iter((0..size).map(|_| sensor(0)));
+        let _watches = Vec::from_iter((0..size).map(|index| {
+            let next = Vec::from_iter((1..=reach).map(|step| ring[(index + step) % size].clone()));
+            ring[index].observe(key_path!(Sensor.level), move |_, _| {
+                (0..times).flat_map(|_| &next).for_each(|next| next.update_level(|level| *level += 1));
+            })
+        }));
+        let message = panic_message(|| ring[0].set_level(1));
+        assert!(message.contains("keep writing `Sensor.level`;"), "{message}");
+        let writes: u64 = ring.iter().map(SensorRef::level).sum();
+        assert!(writes < 400_000, "{writes} writes in a ring of {size}");
+    }
+}
+
+#[test]
+fn a_wide_cascade_is_no_feedback_loop() {
+    let stages = [(); 4].map(|()| sensor(0));
+    let _watches = Vec::from_iter(stages.windows(2).map(|pair| {
+        let next = pair[1].clone();
+        pair[0].observe(key_path!(Sensor.level), move |_, _| {
+            (0..70).for_each(|_| next.update_level(|level| *level += 1));
+        })
+    }));
+    let _last = stages[3].observe(key_path!(Sensor.level), |_, _| {});
+    stages[0].set_level(1);
+    assert_eq!(stages[3].level(), 70 * 70 * 70);
+}
