@@ -7,7 +7,7 @@ use crate::dispatch::{Flush, flushing};
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic, Wants};
 use crate::observe::{Plan, land_staged, note_manual_write};
-use crate::raw::{Packed, SyncIf, View, Writing};
+use crate::raw::{SyncIf, View, Writing};
 use crate::tracking::{note_expected_read, note_read};
 use crate::{Error, ErrorKind};
 use std::mem;
@@ -156,7 +156,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
         if let Some((slot, setter)) = self.lock_if_plain(view) {
             match setter {
                 None => store_plainly(slot, value),
-                Some(setter) => (setter.store)(Packed::new(slot), &self.meta, value),
+                Some(setter) => setter.call(slot, &self.meta, value),
             }
             return Ok(());
         }
@@ -222,7 +222,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
     fn dispatch(&self, data: Writing<'_, T>, value: V) {
         let slot = data.map(self.get_mut);
         if let Some(setter) = slot.object().isa().setter::<Setter<V>>(self.meta.index) {
-            return (setter.store)(Packed::new(slot), &self.meta, value);
+            return setter.call(slot, &self.meta, value);
         }
         self.note_if_manual(&slot);
         store_plainly(slot, value);

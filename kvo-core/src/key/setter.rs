@@ -14,7 +14,7 @@ use std::thread;
 /// What a notifying class installs for a key of type `V`.
 pub struct Setter<V> {
     /// Stores the value, unlocks and notifies.
-    pub(crate) store: fn(Packed<'_, V>, &Meta<V>, V),
+    store: fn(Packed<'_, V>, &Meta<V>, V),
     pub(crate) copy: Option<CopyFn<V>>,
 }
 
@@ -22,6 +22,16 @@ impl<V: 'static> Setter<V> {
     /// For values that cannot be copied, so observers are told only that they changed.
     pub(crate) const BARE: &'static Self =
         &Self { store: |slot, meta, value| store(slot, meta, value, None), copy: None };
+
+    /// Calls the thunk. Callers know `meta` at compile time, so only a `distinct` key pays for the comparison.
+    #[inline(always)]
+    pub(super) fn call(&self, slot: Writing<'_, V>, meta: &Meta<V>, value: V) {
+        // A staged write could make the comparison wrong, but then either way ends in a plan, which compares again.
+        match meta.same.is_some_and(|same| slot.lend(|current| same(current, &value))) {
+            true => store_planned(Packed::new(slot), meta, value, None, self.copy),
+            false => (self.store)(Packed::new(slot), meta, value),
+        }
+    }
 
     pub(crate) fn thunk(&'static self) -> Thunk {
         Thunk {
@@ -58,24 +68,6 @@ pub(super) fn copy_under<T: ?Sized, V, const WRITE: bool>(
 
 #[inline(always)]
 fn store<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
-    #[inline(never)]
-    fn distinct<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
-        let slot = slot.unpack();
-        // A staged write could make the comparison wrong, but then either way ends in a plan, which compares again.
-        match meta.same.is_some_and(|same| slot.lend(|current| same(current, &value))) {
-            true => store_planned(Packed::new(slot), meta, value, None, copy),
-            false => store_changed(Packed::new(slot), meta, value, copy),
-        }
-    }
-    if meta.same.is_some() {
-        distinct(slot, meta, value, copy)
-    } else {
-        store_changed(slot, meta, value, copy)
-    }
-}
-
-#[inline(always)]
-fn store_changed<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
     let mut slot = slot.unpack();
     let copy_for =
         |wants: Wants| copy.filter(|_| wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));

@@ -176,8 +176,7 @@ impl Table {
         payload: AnyLabelled<'_>,
         interrupts: impl Fn() -> bool,
     ) -> Option<usize> {
-        let entries = &mut self.lists.get_mut(topic.position())?.entries;
-        let mut rest = entries.iter_mut();
+        let mut rest = self.lists.get_mut(topic.position())?.entries.iter_mut();
         let unheard = loop {
             let entry = rest.next()?;
             if !entry.shortcut(|listener, id| listener.hear_plain(host, payload, id, Cx::UNTAGGED)) {
@@ -187,7 +186,7 @@ impl Table {
                 break rest.len();
             }
         };
-        Some(entries.len() - unheard)
+        Some(self.lists[topic.position()].entries.len() - unheard)
     }
 
     /// Whether a topic's listeners from a position on need to know only that it changed.

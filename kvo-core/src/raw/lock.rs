@@ -146,6 +146,6 @@ impl Lock {
 
     /// Whether we are inside [`holding`](Self::holding) for a write of this thread-safe lock.
     pub(super) fn is_written_here(&self) -> bool {
-        with_held(|held| held.fold(false, |found, claim| found || claim.excludes(self.claim(Mode::Read))))
+        with_held(|mut held| (&mut held).any(|claim| claim.excludes(self.claim(Mode::Read))))
     }
 }

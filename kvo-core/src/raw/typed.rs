@@ -10,6 +10,8 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
+type Invariant<T> = fn(T) -> T;
+
 /// What a generated handle wraps: a strong pointer to an object of kind `K` whose top-most struct is `R`.
 ///
 /// Invariants: the object is local exactly if `K` is, and then this thread is its owner, because `Local` makes
@@ -17,7 +19,7 @@ use std::ptr::NonNull;
 #[repr(transparent)]
 pub struct Ref<R, K: Kind> {
     object: ManuallyDrop<AnyObject>,
-    types: PhantomData<(fn(R) -> R, K)>,
+    types: PhantomData<(Invariant<R>, K)>,
 }
 
 // SAFETY: `K` is `Shared`, so the object is not local, and its struct is `Send + Sync`.
