@@ -155,14 +155,19 @@ impl<H: Reference, F: FnMut(&H, &DeepChange<'_>)> Listener for Deep<H, F> {
         self.note(Heard { node: cx.tag, key, kind, indexes });
     }
 
-    /// Any field may have changed, so all are reported.
     fn missed(&mut self, cx: &Cx<'_>) {
         cx.schedule(Stage::Settle);
-        for node in self.graph.missed(cx) {
-            for &key in self.graph.object(node).map_or(&[][..], |object| object.isa().key_table()) {
-                if self.graph.follows(key) {
-                    self.note(Heard { node, key, kind: ChangeKind::Setting, indexes: None });
-                }
+        let reread = self.graph.missed(cx);
+        let changed = match self.graph.object(cx.tag) {
+            // Any field may have changed, so all are reported.
+            Some(object) => object.isa().key_table().iter().map(|&key| (cx.tag, key)).collect(),
+            // Writes that raced with the registration count as earlier ones. But an object that arrived by one of
+            // them was not followed until now, so later writes to it may have gone unheard.
+            None => self.graph.ways_out_of(&reread),
+        };
+        for (node, key) in changed {
+            if self.graph.follows(key) {
+                self.note(Heard { node, key, kind: ChangeKind::Setting, indexes: None });
             }
         }
     }

@@ -111,6 +111,15 @@ impl Graph {
         ids
     }
 
+    /// The keys of `nodes`, which are sorted, that hold any other node.
+    fn ways_out_of(&self, nodes: &[NodeId]) -> Vec<(NodeId, &'static KeyInfo)> {
+        let is_inside = |id| nodes.binary_search(&id).is_ok();
+        let edges = self.edges.values().filter(|edge| is_inside(edge.parent) && !is_inside(edge.child));
+        let mut ways: Vec<_> = edges.map(|edge| (edge.parent, edge.key)).collect();
+        ways.sort_unstable_by_key(|(node, key)| (*node, key.index()));
+        ways
+    }
+
     /// `None` once the node has been let go.
     fn object(&self, id: NodeId) -> Option<AnyObject> {
         self.nodes.get(&id)?.object.upgrade()

@@ -235,3 +235,44 @@ fn threads_that_rewire_and_write_leave_every_path_right() {
         assert_eq!(log.take(), [format!("list.{index}.list.2.n")]);
     }
 }
+
+#[test]
+fn writes_that_race_with_the_registration_do_not_make_every_field_look_changed() {
+    /// Has another thread write to the logged objects the first time that a graph looks into it.
+    #[derive(Clone)]
+    struct Interrupt(Log<NodeRef>);
+
+    impl ValueType for Interrupt {
+        fn to_value(&self) -> Value {
+            for written in self.0.take() {
+                let write = move || (written.set_n(1), written.set_next(Some(node(2))));
+                thread::spawn(write).join().unwrap();
+            }
+            Value::Null
+        }
+
+        fn from_value(_: &Value) -> Result<Self, Error> {
+            Err(ErrorKind::ReadOnly.into())
+        }
+    }
+
+    #[derive(Observable)]
+    struct Trap {
+        interrupt: Interrupt,
+    }
+
+    #[derive(Observable)]
+    struct Root {
+        early: NodeRef,
+        late: TrapRef,
+    }
+
+    let (early, (victims, trigger)) = (node(0), logs());
+    victims.push(early.clone());
+    let late = TrapRef::new(Trap { interrupt: Interrupt(trigger) });
+    let root = RootRef::new(Root { early: early.clone(), late });
+    let (log, _watch) = paths(&root);
+    assert_eq!(log.take(), ["early.next"]);
+    early.next().unwrap().set_n(3);
+    assert_eq!(log.take(), ["early.next.n"]);
+}
