@@ -13,7 +13,7 @@ struct Wills(Vec<Will>);
 
 struct Will {
     thread: ThreadId,
-    /// Its `seq` is that of the `will_change`, so listeners added since are not told.
+    /// Its `seq` is that of the `will_change`, so observers added since are not told.
     record: Record,
 }
 

@@ -7,7 +7,7 @@ use super::backlog::schedule_settle;
 use super::listener::{Cx, Id, Listener};
 use crate::dispatch::{Stage, guarded};
 use crate::mailbox::ThreadId;
-use crate::notice::{Head, Notice, Topic, Wants};
+use crate::notice::{Head, Notice, Phase, Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject};
 use std::cell::Cell;
 use std::mem;
@@ -232,11 +232,25 @@ impl Table {
     pub(super) fn tell(&mut self, host: &AnyObject, topic: Topic, position: usize, notice: &Notice<'_>) {
         let entry = &mut self.lists[topic.position()].entries[position];
         if !entry.hears(&notice.head) {
+            if notice.head.manual {
+                self.tell_late_link(host, topic, position, notice.head);
+            }
             return;
         }
         match entry.role {
             Role::Relays(id, tag) => self.call(host, id, Call::Hear(tag, notice)),
             _ => entry.call(host, Call::Hear(Cx::UNTAGGED, notice)),
+        }
+    }
+
+    /// A link made between `will_change` and `did_change` may serve an older observer, which has to learn the outcome.
+    /// It is given no values, because it may never have seen the old one.
+    #[cold]
+    fn tell_late_link(&mut self, host: &AnyObject, topic: Topic, position: usize, head: Head) {
+        let entry = &self.lists[topic.position()].entries[position];
+        let is_link = matches!(entry.role, Role::Links | Role::Relays(..));
+        if is_link && head.phase == Phase::Final && entry.wants.has(Wants::CHANGES) {
+            self.tell(host, topic, position, &Notice::new(Head { seq: u64::MAX, ..head }, &()));
         }
     }
 

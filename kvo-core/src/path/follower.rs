@@ -243,6 +243,12 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
             // The sink has yet to see this leaf, so it needs the whole value.
             (_, Phase::Final) if this.will == Will::Moved => this.mark(cx, Dirt::Changed),
             _ if this.will == Will::Moved => {}
+            // The path came here after the leaf's `will_change`.
+            (_, Phase::Final)
+                if notice.head.manual && this.wants.has(Wants::NEW) && notice.get::<()>().is_some() =>
+            {
+                this.mark(cx, Dirt::Missed)
+            }
             (_, Phase::Silent) if this.wants.has(Wants::REREADS) && notice.get::<()>().is_some() => {
                 this.reread_leaf(cx, notice.head)
             }

@@ -168,3 +168,29 @@ fn a_local_root_catches_up_with_another_thread() {
         assert!(!receiver.take().is_empty());
     }
 }
+
+#[test]
+fn an_object_that_joins_between_will_and_did_has_that_change_patched() {
+    #[derive(Observable, Serialize)]
+    struct Meter {
+        #[observable(manual)]
+        reading: u32,
+    }
+
+    #[derive(Observable, Serialize)]
+    struct House {
+        meters: Vec<MeterRef>,
+    }
+
+    let (house, meter) = (HouseRef::new(House { meters: vec![] }), MeterRef::new(Meter { reading: 0 }));
+    let mut receiver = Receiver::new(&house);
+    meter.changing(key_path!(Meter.reading), || {
+        house.meters_mut().push(meter.clone());
+        meter.set_reading(1);
+    });
+    let expected = json!([
+        [{"op": "add", "path": "/meters/0", "value": {"reading": 0}}],
+        [{"op": "replace", "path": "/meters/0/reading", "value": 1}],
+    ]);
+    assert_eq!(json(&receiver.take()), expected);
+}

@@ -326,6 +326,17 @@ fn a_path_that_ends_in_a_manual_key_hears_only_announced_changes() {
     assert_eq!(log.take(), ["1->2"]);
 }
 
+#[test]
+fn a_path_that_arrives_between_will_and_did_hears_the_outcome() {
+    let (customer, address) = (customer(1), AddressRef::new(Address { zip: 2, visits: 5 }));
+    let log = watch!(customer, key_path!(Customer.address.visits));
+    address.changing(key_path!(Address.visits), || {
+        customer.set_address(address.clone());
+        address.set_visits(6);
+    });
+    assert_eq!(log.take(), ["0->5", "5->6"]);
+}
+
 observable! {
     struct Cursor {
         #[observable(manual)]
