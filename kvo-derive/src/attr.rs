@@ -1,6 +1,6 @@
 //! Parsing `#[observable(..)]`.
 
-use crate::validate::Errors;
+use crate::errors::Errors;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -137,9 +137,10 @@ fn quoted_value(input: ParseStream) -> Option<LitStr> {
 }
 
 fn unknown(name: &Ident, place: &str, known: &[&str], other_place: &str, other: &[&str]) -> Error {
-    let message = match other.iter().any(|option| name == option) {
-        true => format!("`{name}` belongs on {other_place}, not on {place}"),
-        false => format!("unknown option `{name}`; {place} takes `{}`", known.join("`, `")),
+    let message = if other.iter().any(|option| name == option) {
+        format!("`{name}` belongs on {other_place}, not on {place}")
+    } else {
+        format!("unknown option `{name}`; {place} takes `{}`", known.join("`, `"))
     };
     Error::new(name.span(), message)
 }
@@ -153,9 +154,10 @@ fn once<T>(slot: &mut Option<T>, name: &Ident, value: T) -> Result<()> {
 }
 
 fn flag(name: &Ident, meta: &ParseNestedMeta) -> Result<Span> {
-    match meta.input.is_empty() || meta.input.peek(Token![,]) {
-        true => Ok(name.span()),
-        false => Err(meta.input.error(format!("`{name}` takes no value; write just `{name}`"))),
+    if meta.input.is_empty() || meta.input.peek(Token![,]) {
+        Ok(name.span())
+    } else {
+        Err(meta.input.error(format!("`{name}` takes no value; write just `{name}`")))
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod attr;
 mod emit;
+mod errors;
 mod key_path;
 mod model;
 mod resolve;
@@ -36,7 +37,7 @@ use syn::{DeriveInput, parse_macro_input};
 #[proc_macro_derive(Observable, attributes(observable))]
 pub fn derive_observable(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
-    let mut errors = validate::Errors::default();
+    let mut errors = errors::Errors::default();
     // A faulty struct is still expanded as far as it makes sense, so that one mistake gives one error.
     let mut model = model::Model::new(input, &mut errors);
     validate::check(&mut model, &mut errors);

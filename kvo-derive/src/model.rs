@@ -1,8 +1,8 @@
 //! The struct as the rest of the derive sees it.
 
 use crate::attr::{Computed, FieldOptions, StructOptions};
+use crate::errors::Errors;
 use crate::resolve::{Resolver, projections};
-use crate::validate::Errors;
 use quote::{ToTokens, format_ident};
 use syn::{Attribute, Data, DeriveInput, Expr, Fields, Generics, Ident, Path, Type, Visibility, parse_quote};
 

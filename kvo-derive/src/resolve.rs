@@ -58,7 +58,10 @@ impl Resolver {
 
 /// The associated types of a type parameter, such as `I::Item`, that occur in `ty`.
 pub fn projections(ty: &Type, generics: &Generics) -> Vec<TypePath> {
-    struct Finder<'a>(&'a Generics, Vec<TypePath>);
+    struct Finder<'a> {
+        generics: &'a Generics,
+        found: Vec<TypePath>,
+    }
 
     impl Visit<'_> for Finder<'_> {
         fn visit_type_path(&mut self, ty: &TypePath) {
@@ -67,9 +70,11 @@ pub fn projections(ty: &Type, generics: &Generics) -> Vec<TypePath> {
                 None if ty.path.segments.len() > 1 => ty.path.segments.first(),
                 _ => None,
             };
-            match owner.is_some_and(|owner| self.0.type_params().any(|param| param.ident == owner.ident)) {
-                true => self.1.push(ty.clone()),
-                false => visit::visit_type_path(self, ty),
+            if owner.is_some_and(|owner| self.generics.type_params().any(|param| param.ident == owner.ident))
+            {
+                self.found.push(ty.clone());
+            } else {
+                visit::visit_type_path(self, ty);
             }
         }
 
@@ -78,7 +83,7 @@ pub fn projections(ty: &Type, generics: &Generics) -> Vec<TypePath> {
         fn visit_type_trait_object(&mut self, _: &syn::TypeTraitObject) {}
     }
 
-    let mut finder = Finder(generics, Vec::new());
+    let mut finder = Finder { generics, found: Vec::new() };
     finder.visit_type(ty);
-    finder.1
+    finder.found
 }

@@ -1,38 +1,19 @@
 //! The mistakes that the derive can see for itself. Each faulty part is taken out of the model.
 
+use crate::errors::Errors;
 use crate::model::{Model, reach};
-use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::format_ident;
 use std::collections::HashMap;
-use std::fmt::Display;
 use syn::ext::IdentExt;
-use syn::{Error, Ident, Type};
-
-#[derive(Default)]
-pub struct Errors(Vec<Error>);
-
-impl Errors {
-    pub fn push(&mut self, error: Error) {
-        self.0.push(error);
-    }
-
-    pub fn add(&mut self, culprit: impl ToTokens, message: impl Display) {
-        self.push(Error::new_spanned(culprit, message));
-    }
-
-    pub fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().map(Error::into_compile_error).collect()
-    }
-}
+use syn::{Error, Generics, Ident, Type};
 
 pub fn check(model: &mut Model, errors: &mut Errors) {
     if model.handle == model.name {
         errors
             .add(&model.handle, "the handle needs a name of its own; choose another, or leave `handle` out");
-        model.handle = quote::format_ident!("{}Ref", model.name);
+        model.handle = format_ident!("{}Ref", model.name);
     }
-    let is_parameter = |ty: &Type| matches!(ty, Type::Path(ty) if model.generics.type_params().any(|param| ty.path.is_ident(&param.ident)));
-    if let Some((_, base)) = model.superclass.take_if(|(_, base)| is_parameter(base)) {
+    if let Some((_, base)) = model.superclass.take_if(|(_, base)| is_parameter(base, &model.generics)) {
         errors.add(base, "a type parameter cannot be the superclass; name a struct, which may be generic");
     }
     if model.superclass.is_none() {
@@ -59,6 +40,11 @@ pub fn check(model: &mut Model, errors: &mut Errors) {
     check_names(model, errors);
 }
 
+fn is_parameter(ty: &Type, generics: &Generics) -> bool {
+    let Type::Path(ty) = ty else { return false };
+    generics.type_params().any(|param| ty.path.is_ident(&param.ident))
+}
+
 /// No two keys may want the same method of the handle.
 fn check_names(model: &mut Model, errors: &mut Errors) {
     let mut taken: HashMap<String, String> =
@@ -81,7 +67,7 @@ fn check_names(model: &mut Model, errors: &mut Errors) {
         claim(&field.key, &Vec::from_iter(field.accessors().into_iter().chain(field.editor())), remedy)
     });
     model.computed.retain(|key| {
-        let setter = key.writable.then(|| quote::format_ident!("set_{}", key.name));
+        let setter = key.writable.then(|| format_ident!("set_{}", key.name));
         claim(
             &key.name,
             &Vec::from_iter([key.name.clone()].into_iter().chain(setter)),

@@ -45,12 +45,13 @@ fn accessors(cx: &Context, field: &Field) -> TokenStream {
     };
     let checked = options.validate.is_some();
     let outcome = if checked { quote!(#krate::Checked) } else { quote!(#krate::Unchecked) };
-    let returning = |ty| if checked { quote!(#private::Result<#ty, #krate::Error>) } else { ty };
-    let (nothing, result) = (checked.then(|| returning(quote!(()))).into_iter(), returning(quote!(__R)));
+    let set_result = checked.then(|| quote!(-> #private::Result<(), #krate::Error>));
+    let update_result = if checked { quote!(#private::Result<__R, #krate::Error>) } else { quote!(__R) };
     let clone = (!is_primitive(ty)).then(|| quote!(where for<'__a> #ty: ::core::clone::Clone));
-    let (update_bound, update_method) = match checked || options.set.is_some() {
-        true => (clone.as_ref(), quote!(update_guarded::<#outcome, __R>)),
-        false => (None, quote!(update)),
+    let (update_bound, update_method) = if checked || options.set.is_some() {
+        (clone.as_ref(), quote!(update_guarded::<#outcome, __R>))
+    } else {
+        (None, quote!(update))
     };
     let notifies = if options.manual.is_some() { "without notifying" } else { "and notifies its observers" };
     let [get_doc, with_doc, set_doc, update_doc] = [
@@ -81,10 +82,10 @@ fn accessors(cx: &Context, field: &Field) -> TokenStream {
         #getter_vis fn #with<__R>(&self, f: impl ::core::ops::FnOnce(&#ty) -> __R) -> __R { #key.borrow(self, f) }
 
         #set_doc
-        #vis fn #set(&self, value: #ty) #(-> #nothing)* { #key.set::<#outcome>(self, value) }
+        #vis fn #set(&self, value: #ty) #set_result { #key.set::<#outcome>(self, value) }
 
         #update_doc
-        #vis fn #update<__R>(&self, f: impl ::core::ops::FnOnce(&mut #ty) -> __R) -> #result #update_bound {
+        #vis fn #update<__R>(&self, f: impl ::core::ops::FnOnce(&mut #ty) -> __R) -> #update_result #update_bound {
             #key.#update_method(self, f)
         }
 

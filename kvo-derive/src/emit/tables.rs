@@ -194,14 +194,13 @@ fn computed<'a>(cx: &Context<'a>, key: &'a Computed, index: &TokenStream) -> Ent
     )
 }
 
+/// Wraps the key in `ReadOnly` unless it is `writable`.
 fn restrict<'a>(cx: &Context, entry: Entry<'a>, writable: bool) -> Entry<'a> {
-    let (private, Entry { ty, value, .. }) = (&cx.private, &entry);
-    match writable {
-        true => entry,
-        false => {
-            Entry { ty: quote!(#private::ReadOnly<#ty>), value: quote!(#private::ReadOnly(#value)), ..entry }
-        }
+    if writable {
+        return entry;
     }
+    let (private, Entry { ty, value, .. }) = (&cx.private, &entry);
+    Entry { ty: quote!(#private::ReadOnly<#ty>), value: quote!(#private::ReadOnly(#value)), ..entry }
 }
 
 /// The expression for a key, without its `ReadOnly` wrapper. `ALL` is cheaper to check than the trait's `KEYS`.
