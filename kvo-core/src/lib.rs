@@ -41,6 +41,7 @@ mod path;
 mod pause;
 mod raw;
 mod register;
+mod rewrite;
 mod runtime;
 #[cfg(feature = "serde")]
 mod serial;

@@ -2,8 +2,7 @@
 
 use super::node::Delta;
 use super::roster::Reader;
-use crate::collection::{ListEdit, MapEdit, SetEdit};
-use crate::edit::Collection;
+use crate::edit::{ChangeKind, Collection, Edit};
 use crate::model::IsA;
 use crate::notice::{Edited, Payload, Replaced};
 use crate::path::{KeyPath, Link, Reach, Sure};
@@ -22,89 +21,46 @@ pub trait ToMany: Collection {
 
     #[doc(hidden)]
     fn members(&self) -> impl ExactSizeIterator<Item = &Self::Member>;
-
-    #[doc(hidden)]
-    fn deltas(edit: &Self::Edit, visit: &mut dyn FnMut(Delta<'_, Self::Member>));
 }
 
 macro_rules! to_many {
-    ($([$($parameters:tt)*] $collection:ty: $edit:ty, $members:ident, $deltas:ident;)*) => {$(
+    ($([$($parameters:tt)*] $collection:ty: $members:ident;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<V: Clone + 'static, $($parameters)*> ToMany for $collection
         where
-            Self: Collection<Edit = $edit>,
+            Self: Collection,
         {
             type Member = V;
 
             fn members(&self) -> impl ExactSizeIterator<Item = &V> {
                 self.$members()
             }
-
-            fn deltas(edit: &$edit, visit: &mut dyn FnMut(Delta<'_, V>)) {
-                $deltas(edit, visit);
-            }
         }
     )*};
 }
 
 to_many! {
-    [] Vec<V>: ListEdit<V>, iter, list_deltas;
-    [] VecDeque<V>: ListEdit<V>, iter, list_deltas;
-    [K, S] HashMap<K, V, S>: MapEdit<K, V>, values, map_deltas;
-    [K] BTreeMap<K, V>: MapEdit<K, V>, values, map_deltas;
-    [S] HashSet<V, S>: SetEdit<V>, iter, set_deltas;
-    [] BTreeSet<V>: SetEdit<V>, iter, set_deltas;
-}
-
-type Visit<'a, V> = &'a mut dyn FnMut(Delta<'_, V>);
-
-fn reset<'a, V: 'a>(members: impl IntoIterator<Item = &'a V>, visit: Visit<'_, V>) {
-    visit(Delta::Clear);
-    members.into_iter().map(Delta::Join).for_each(visit);
-}
-
-fn exchange<'a, V: 'a>(
-    old: impl IntoIterator<Item = &'a V>,
-    new: impl IntoIterator<Item = &'a V>,
-    visit: Visit<'_, V>,
-) {
-    old.into_iter().map(Delta::Leave).chain(new.into_iter().map(Delta::Join)).for_each(visit);
-}
-
-fn list_deltas<V>(edit: &ListEdit<V>, visit: Visit<'_, V>) {
-    match edit {
-        ListEdit::Reset { items } => reset(items, visit),
-        ListEdit::Insert { items, .. } => exchange([], items, visit),
-        ListEdit::Remove { items, .. } => exchange(items, [], visit),
-        ListEdit::Replace { old, new, .. } => exchange(old, new, visit),
-        ListEdit::Move { .. } => {}
-    }
-}
-
-fn map_deltas<K, V>(edit: &MapEdit<K, V>, visit: Visit<'_, V>) {
-    match edit {
-        MapEdit::Reset { entries } => reset(entries.iter().map(|(_, value)| value), visit),
-        MapEdit::Insert { value, .. } => exchange([], [value], visit),
-        MapEdit::Update { old, new, .. } => exchange([old], [new], visit),
-        MapEdit::Remove { value, .. } => exchange([value], [], visit),
-    }
-}
-
-fn set_deltas<V>(edit: &SetEdit<V>, visit: Visit<'_, V>) {
-    match edit {
-        SetEdit::Reset { items } => reset(items, visit),
-        SetEdit::Insert { items } => exchange([], items, visit),
-        SetEdit::Remove { items } => exchange(items, [], visit),
-    }
+    [] Vec<V>: iter;
+    [] VecDeque<V>: iter;
+    [K, S] HashMap<K, V, S>: values;
+    [K] BTreeMap<K, V>: values;
+    [S] HashSet<V, S>: iter;
+    [] BTreeSet<V>: iter;
 }
 
 /// Visits what a notice about a `C` means for its membership.
-pub(crate) fn decode<C: ToMany>(payload: &dyn Payload, visit: Visit<'_, C::Member>) {
+pub(super) fn decode<C: ToMany>(payload: &dyn Payload, visit: &mut dyn FnMut(Delta<'_, C::Member>)) {
     let payload: &dyn Any = payload;
     if let Some(Edited::<C>(edit)) = payload.downcast_ref() {
-        C::deltas(edit, visit);
+        if edit.kind() == ChangeKind::Setting {
+            visit(Delta::Clear);
+        }
+        edit.for_each_item(&mut |inserted, _, member| {
+            visit(Delta::of(inserted, member.downcast_ref().expect("an edit's items are members")));
+        });
     } else if let Some(Replaced::<C> { new: Some(new), .. }) = payload.downcast_ref() {
-        reset(new.members(), visit);
+        visit(Delta::Clear);
+        new.members().map(Delta::Join).for_each(visit);
     }
 }
 

@@ -5,7 +5,7 @@
 
 mod build;
 pub(crate) mod exact;
-pub(crate) mod members;
+mod members;
 pub(crate) mod node;
 mod operator;
 mod path;

@@ -14,13 +14,20 @@ use std::any::Any;
 use std::mem;
 
 /// One step of a change to a collection's membership.
-pub enum Delta<'a, M> {
+pub(crate) enum Delta<'a, M> {
     /// Everything leaves.
     Clear,
     /// One appearance of a member joins.
     Join(&'a M),
     /// One appearance of a member leaves.
     Leave(&'a M),
+}
+
+impl<'a, M> Delta<'a, M> {
+    /// For a member that an edit inserts, or else removes.
+    pub(crate) fn of(inserted: bool, member: &'a M) -> Self {
+        if inserted { Self::Join(member) } else { Self::Leave(member) }
+    }
 }
 
 /// Turns a notice's payload, which is a whole collection or an edit of one, into deltas.

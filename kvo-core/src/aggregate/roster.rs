@@ -10,6 +10,9 @@ use crate::tracking::Dependencies;
 use std::collections::HashMap;
 use std::mem;
 
+/// An emptied roster gives back its memory if it had more seats than this.
+const KEPT_SEATS: usize = 64;
+
 /// How an aggregate gets its operand from one member of a collection.
 pub trait Reader: 'static {
     /// An element of the collection.
@@ -53,14 +56,24 @@ where
     R::Operand: Clone,
 {
     pub(super) fn new(reader: R, wants: Wants) -> Self {
-        let (seats, vacant, positions, stale) = Default::default();
-        Self { reader, tally: T::default(), wants, seats, vacant, positions, stale }
+        Self {
+            reader,
+            tally: T::default(),
+            wants,
+            seats: Vec::new(),
+            vacant: Vec::new(),
+            positions: HashMap::new(),
+            stale: Vec::new(),
+        }
     }
 
     /// Counts one appearance of `member` in, or out if `times` is -1.
     pub(super) fn enter(&mut self, listener: &Address, member: &R::Member, times: isize) {
         let Some(identity) = self.reader.identity(member) else {
-            return self.reader.read(member).into_iter().for_each(|item| self.tally.enter(item, times));
+            if let Some(operand) = self.reader.read(member) {
+                self.tally.enter(operand, times);
+            }
+            return;
         };
         let position = *self.positions.entry(identity).or_insert_with(|| {
             let position = self.vacant.pop().unwrap_or_else(|| {
@@ -74,7 +87,9 @@ where
                 Some(Seat { member, identity, appearances: 0, entered: None, reads, is_stale: false });
             position
         });
-        self.mark(position).into_iter().for_each(|seat| seat.appearances += times);
+        if let Some(seat) = self.mark(position) {
+            seat.appearances += times;
+        }
     }
 
     /// Counts everything out. Members that come back before the next refresh keep their subscriptions.
@@ -108,8 +123,11 @@ where
             let operand = if stays { seat.reads.track(|| self.reader.read(&seat.member)) } else { None };
             let new = operand.map(|operand| (operand, seat.appearances));
             let old = mem::replace(&mut seat.entered, new.clone());
-            for (operand, times) in new.into_iter().chain(old.map(|(operand, times)| (operand, -times))) {
+            if let Some((operand, times)) = new {
                 self.tally.enter(operand, times);
+            }
+            if let Some((operand, times)) = old {
+                self.tally.enter(operand, -times);
             }
             seat.is_stale = false;
             self.stale.pop();
@@ -125,6 +143,3 @@ where
         &self.tally
     }
 }
-
-/// An emptied roster gives back its memory if it had more seats than this.
-const KEPT_SEATS: usize = 64;

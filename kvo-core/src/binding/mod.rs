@@ -65,8 +65,12 @@ where
     let (source, target) = (WeakRef::to(source), WeakRef::to(target));
     node::connect(Site::new("<binding>"), move |[origin, destination], _| {
         let value = origin.reads.track(|| Some(source.upgrade()?.get(from)))?;
-        let target =
-            destination.reads.track(|| target.upgrade().inspect(|t| _ = to.locate(IsA::as_base(t))))?;
+        let target = destination.reads.track(|| {
+            let target = target.upgrade()?;
+            // Finding the end of `to` makes the binding depend on the links on the way there.
+            to.locate(IsA::as_base(&target));
+            Some(target)
+        })?;
         if origin.heard || destination.heard {
             _ = target.set(to, convert(value));
         }

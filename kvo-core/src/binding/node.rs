@@ -6,7 +6,10 @@ use crate::observe::{Cx, Listener, Observation, Site, Subscription};
 use crate::raw::{AnyObject, is_send};
 use crate::tracking::{Dependencies, untracked};
 
-/// One end, as the node hears it. Its position, the source's first, is its tag.
+const SOURCE: u32 = 0;
+const TARGET: u32 = 1;
+
+/// One end, as the node hears it. Its position is its tag.
 pub(super) struct Ear {
     pub(super) reads: Dependencies,
     /// A change was announced since the last step. After a silent write, the end is only to be tracked again.
@@ -35,7 +38,7 @@ where
 {
     Observation(Subscription::linked(&AnyObject::anchor(!is_send::<F>()), site, |address| {
         let ear = |tag| Ear { reads: Dependencies::new(address.clone(), Wants::SILENT, tag), heard: true };
-        let mut node = Node { ears: [0, 1].map(ear), target_is_later: false, step };
+        let mut node = Node { ears: [SOURCE, TARGET].map(ear), target_is_later: false, step };
         // Any check is left to the settle that follows every registration.
         untracked(|| node.step());
         node
@@ -60,7 +63,7 @@ impl<F: FnMut(&mut [Ear; 2], bool) -> Option<Step>> Listener for Node<F> {
             Some(ear) => ear.heard = true,
             None => self.ears.iter_mut().for_each(|ear| ear.heard = true),
         }
-        self.target_is_later = cx.tag == 1;
+        self.target_is_later = cx.tag == TARGET;
         cx.schedule(Stage::Settle);
     }
 

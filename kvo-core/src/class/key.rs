@@ -77,6 +77,11 @@ impl KeyInfo {
     pub(crate) fn storage(&self) -> Option<&dyn Storage> {
         self.storage.as_deref()
     }
+
+    /// The storage of a key that is known to have a field.
+    pub(crate) fn field(&self) -> &dyn Storage {
+        self.storage().expect("the key is a field")
+    }
 }
 
 impl fmt::Debug for KeyInfo {

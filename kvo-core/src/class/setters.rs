@@ -75,11 +75,8 @@ impl Class {
         static UNKNOWN: LazyLock<SharedLabelled> = LazyLock::new(|| SharedLabelled::leak(()));
         let _refreshing = self.setters.refreshing.lock();
         let unknown = self.is_hooked() || index >= CACHED - 1 && self.is_notifying;
-        self.setters.cache[index.min(CACHED - 1)].set(if unknown {
-            Some(*UNKNOWN)
-        } else {
-            self.setters.get(index)
-        });
+        let entry = if unknown { Some(*UNKNOWN) } else { self.setters.get(index) };
+        self.setters.cache[index.min(CACHED - 1)].set(entry);
     }
 
     /// The thunk that overrides the key's plain setter in this class.

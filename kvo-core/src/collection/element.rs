@@ -6,7 +6,7 @@ use crate::edit::Collection;
 use crate::key::{Checked, Editor, ElementSetter, Field};
 use crate::model::Observable;
 use crate::raw::{AnyObject, View};
-use crate::value::{Codec, Layout, Peek, Shape, Type, Value};
+use crate::value::{Codec, Container, Layout, Peek, Type, Value};
 use crate::{Error, ErrorKind};
 use std::marker::PhantomData;
 
@@ -16,8 +16,7 @@ pub struct ElementWrite<'a> {
     segment: &'a str,
     old: Option<Peek<'a>>,
     new: Value,
-    layout: Layout,
-    item: &'static dyn Type,
+    container: &'a Container,
 }
 
 /// The edit of a collection whose elements have names.
@@ -28,7 +27,7 @@ pub trait ElementEdit: Sized {
 
 impl<T: Clone + 'static> ElementEdit for ListEdit<T> {
     fn making(write: &ElementWrite<'_>) -> Result<Option<Self>, Error> {
-        let new = Items::one(write.item.make(&write.new)?);
+        let new = Items::one(write.container.item().make(&write.new)?);
         let (Some(old), Ok(index)) = (write.old, write.segment.parse()) else {
             return Err(ErrorKind::OutOfRange { len: write.collection.len().unwrap_or(0) }.into());
         };
@@ -38,9 +37,9 @@ impl<T: Clone + 'static> ElementEdit for ListEdit<T> {
 
 impl<K: 'static, V: Clone + 'static> ElementEdit for MapEdit<K, V> {
     fn making(write: &ElementWrite<'_>) -> Result<Option<Self>, Error> {
-        let Layout::Map { key } = write.layout else { return Err(ErrorKind::ReadOnly.into()) };
+        let Layout::Map { key } = write.container.layout else { return Err(ErrorKind::ReadOnly.into()) };
         let key = key().make(&key().parse(write.segment)?)?;
-        let new = if write.new.is_null() { None } else { Some(write.item.make(&write.new)?) };
+        let new = if write.new.is_null() { None } else { Some(write.container.item().make(&write.new)?) };
         Ok(match (write.old.map(Peek::cloned), new) {
             (Some(old), Some(new)) => Some(Self::Update { key, old, new }),
             (None, Some(value)) => Some(Self::Insert { key, value }),
@@ -57,12 +56,11 @@ fn set_element<T: Observable, C: Collection<Edit: ElementEdit>>(
     segment: &str,
     replace: Replace<'_>,
 ) -> Result<(), Error> {
-    let Shape::Collection(items) = codec.shape() else { return Err(ErrorKind::ReadOnly.into()) };
-    let (layout, item) = (items.layout, (items.item)());
+    let container = (codec as &dyn Type).container().ok_or(ErrorKind::ReadOnly)?;
     Editor::<T, C, Checked>::new(field, View::of_any(object)).edit(|stored, recorder| {
         let collection = codec.peek(stored);
         let old = collection.get(segment);
-        let write = ElementWrite { collection, segment, old, new: replace(old)?, layout, item };
+        let write = ElementWrite { collection, segment, old, new: replace(old)?, container };
         if let Some(edit) = C::Edit::making(&write)? {
             stored.apply(&edit);
             recorder.record(|| edit);

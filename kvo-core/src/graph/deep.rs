@@ -1,6 +1,6 @@
 //! One observer for a whole graph.
 
-use super::{Graph, NodeId};
+use super::{Fields, Graph, NodeId};
 use crate::class::KeyInfo;
 use crate::dispatch::{Stage, guarded};
 use crate::edit::ChangeKind;
@@ -47,7 +47,7 @@ pub trait ObserveDeep: Reference {
     ) -> Observation {
         let root = object_of(self);
         Observation(Subscription::linked(root, Site::new("<deep>"), |address| Deep {
-            graph: Graph::new(address, root, Wants::NOTHING, false),
+            graph: Graph::new(address, root, Wants::NOTHING, Fields::Exposed),
             changes: Vec::new(),
             positions: HashMap::new(),
             root: Lent::new(self),

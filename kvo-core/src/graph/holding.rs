@@ -6,13 +6,14 @@ use crate::class::KeyInfo;
 use crate::edit::Span;
 use crate::notice::{AnyEdit, Notice};
 use crate::raw::AnyObject;
-use crate::value::{Items, Layout, Peek, Place, Shape, Type};
+use crate::value::{Container, EditedItem, Layout, Peek, Place, Type};
 use smallvec::SmallVec;
 use std::collections::HashMap;
 
 type Edges = SmallVec<[EdgeId; 1]>;
 type Bag = HashMap<(usize, Vec<String>), Edges>;
 
+/// The edges out of one key of one object.
 pub(super) struct Holding {
     pub(super) key: u32,
     /// The last write that it was read after. Edits up to that one are already in it.
@@ -33,7 +34,9 @@ pub(super) struct Held {
     pub(super) path: Vec<String>,
 }
 
+/// The objects that were found in a value.
 pub(super) enum Survey {
+    /// Those of each element.
     List(Vec<Vec<Held>>),
     Other(Vec<Held>),
 }
@@ -53,14 +56,14 @@ impl Holding {
 fn segment(place: &Place<'_>) -> Option<String> {
     match place {
         Place::Index(index) => Some(index.to_string()),
-        Place::Key(key) => Some(key.to_value().into_key()),
+        Place::Key(key) => Some(key.to_key()),
         Place::Member => None,
     }
 }
 
 impl Graph {
-    pub(super) fn survey(&self, value: Peek<'_>, ty: &dyn Type) -> Survey {
-        if !matches!(ty.shape(), Shape::Collection(Items { layout: Layout::List, .. })) {
+    pub(super) fn survey(&self, value: Peek<'_>) -> Survey {
+        if !matches!(value.ty().container(), Some(Container { layout: Layout::List, .. })) {
             return Survey::Other(self.held_by(value, Place::Member));
         }
         let mut elements = Vec::new();
@@ -101,13 +104,11 @@ impl Graph {
 
     /// Returns false if the notice is no edit or does not fit, so that the key has to be read.
     pub(super) fn follow_edit(&mut self, id: NodeId, key: &'static KeyInfo, notice: &Notice<'_>) -> bool {
-        let (Some(edit), Some(Shape::Collection(items))) = (notice.payload.edit(), key.ty.map(Type::shape))
-        else {
-            return false;
-        };
+        let Some(edit) = notice.payload.edit() else { return false };
+        let Some(container) = key.ty.and_then(<dyn Type>::container) else { return false };
         let Some(mut holding) = self.take_holding(id, key) else { return false };
         let followed = notice.head.seq <= holding.as_of
-            || self.edit_contents(id, key, items, &mut holding.contents, edit);
+            || self.edit_contents(id, key, container, &mut holding.contents, edit);
         self.node(id).holdings.push(holding);
         followed
     }
@@ -124,20 +125,15 @@ impl Graph {
         &mut self,
         id: NodeId,
         key: &'static KeyInfo,
-        items: &Items,
+        container: &Container,
         contents: &mut Contents,
         edit: &dyn AnyEdit,
     ) -> bool {
         let (mut old, mut new) = (Vec::new(), Vec::new());
-        edit.for_each_item(&mut |inserted, name, item| {
-            let name = match items.layout {
-                Layout::Map { key } => name.map(|name| Peek::new(name, key())),
-                _ => None,
-            };
-            let mut held =
-                self.held_by(Peek::new(item, (items.item)()), name.map_or(Place::Member, Place::Key));
-            held.extend(name.into_iter().flat_map(|name| self.held_by(name, Place::Member)));
-            if inserted { &mut new } else { &mut old }.push(held);
+        container.for_each_edited(edit, |EditedItem { inserted, key, value }| {
+            let mut held = self.held_by(value, key.map_or(Place::Member, Place::Key));
+            held.extend(key.into_iter().flat_map(|key| self.held_by(key, Place::Member)));
+            if inserted { new.push(held) } else { old.push(held) }
         });
         match (contents, edit.span()) {
             (Contents::List(list), Some(span)) if !span.fits(list.len()) => return false,

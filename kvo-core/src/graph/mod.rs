@@ -8,6 +8,7 @@ mod deep;
 mod holding;
 mod repair;
 pub(crate) mod sequence;
+pub(crate) mod tags;
 
 pub use deep::{DeepChange, ObserveDeep};
 
@@ -20,25 +21,34 @@ use holding::{Contents, Held, Holding};
 use sequence::Slot;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::iter;
+use tags::{Tags, missed_tags};
 
-/// Names a node, and tags what its object forwards. Ids are not reused soon, so late notices find no node.
+/// Names a node, and tags what its object forwards.
 pub(crate) type NodeId = u32;
 /// Grows with each new edge.
 type EdgeId = u64;
 
+/// The first tag.
 const ROOT: NodeId = 0;
+
+/// Which fields a graph follows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fields {
+    /// Those that are as visible as their struct.
+    Exposed,
+    All,
+}
 
 pub(crate) struct Graph {
     listener: Address,
     wants: Wants,
-    /// Whether it follows the keys that are less visible than their struct.
-    private: bool,
+    fields: Fields,
     /// A listener in a thread-safe root may run on any thread, so it leaves local objects alone.
     local: bool,
     nodes: HashMap<NodeId, Node>,
     edges: HashMap<EdgeId, Edge>,
     by_address: HashMap<usize, NodeId>,
-    last_node: NodeId,
+    tags: Tags,
     last_edge: EdgeId,
     /// New nodes whose keys have yet to be read.
     unread: VecDeque<(NodeId, AnyObject)>,
@@ -67,16 +77,16 @@ struct Edge {
 
 impl Graph {
     /// `wants` is what the listener needs besides hearing of changes.
-    pub(crate) fn new(listener: Address, root: &AnyObject, wants: Wants, private: bool) -> Self {
+    pub(crate) fn new(listener: Address, root: &AnyObject, wants: Wants, fields: Fields) -> Self {
         let mut graph = Self {
             listener,
             wants: wants | Wants::CHANGES | Wants::SILENT,
-            private,
+            fields,
             local: root.is_local(),
             nodes: HashMap::new(),
             edges: HashMap::new(),
             by_address: HashMap::new(),
-            last_node: ROOT,
+            tags: Tags::default(),
             last_edge: 0,
             unread: VecDeque::new(),
             orphans: Vec::new(),
@@ -92,20 +102,23 @@ impl Graph {
     pub(crate) fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) -> Option<(AnyObject, &'static KeyInfo)> {
         let object = self.nodes.get(&cx.tag)?.object.upgrade()?;
         let key = notice.head.topic.key_index().map(|index| object.isa().key_at(index));
-        if key.is_none_or(|key| self.holds_objects(key) && !self.follow_edit(cx.tag, key, notice)) {
+        let is_in_step =
+            key.is_some_and(|key| !self.holds_objects(key) || self.follow_edit(cx.tag, key, notice));
+        if !is_in_step {
             self.read(cx.tag, &object, key);
         }
         self.read_new_nodes();
-        Some((object, key.filter(|key| notice.head.phase == Phase::Final && self.follows(key))?))
+        let key = key.filter(|key| notice.head.phase == Phase::Final && self.follows(key))?;
+        Some((object, key))
     }
 
     /// Reads again the nodes whose notices were lost, and returns them.
     pub(crate) fn missed(&mut self, cx: &Cx<'_>) -> Vec<NodeId> {
-        let mut ids =
-            if cx.tag == Cx::UNTAGGED { self.nodes.keys().copied().collect() } else { vec![cx.tag] };
-        ids.sort_unstable();
+        let ids = missed_tags(cx, &self.nodes);
         for &id in &ids {
-            self.object(id).inspect(|object| self.read(id, object, None));
+            if let Some(object) = self.object(id) {
+                self.read(id, &object, None);
+            }
         }
         self.read_new_nodes();
         ids
@@ -153,7 +166,7 @@ impl Graph {
     }
 
     fn follows(&self, key: &KeyInfo) -> bool {
-        key.storage().is_some() && (self.private || key.exposed)
+        key.storage().is_some() && (self.fields == Fields::All || key.exposed)
     }
 
     fn holds_objects(&self, key: &KeyInfo) -> bool {
@@ -161,14 +174,16 @@ impl Graph {
     }
 
     fn add_node(&mut self, object: AnyObject, primary: Option<EdgeId>) -> NodeId {
-        while self.last_node == Cx::UNTAGGED || self.nodes.contains_key(&self.last_node) {
-            self.last_node = self.last_node.wrapping_add(1);
-        }
-        let id = self.last_node;
-        self.last_node = id + 1;
+        let id = self.tags.fresh(&self.nodes);
         let _link = self.listener.link(&object, Topic::ANY_KEY, self.wants, id);
-        let (incoming, holdings) = Default::default();
-        self.nodes.insert(id, Node { object: object.downgrade(), _link, primary, incoming, holdings });
+        let node = Node {
+            object: object.downgrade(),
+            _link,
+            primary,
+            incoming: BTreeSet::new(),
+            holdings: Vec::new(),
+        };
+        self.nodes.insert(id, node);
         self.by_address.insert(object.address(), id);
         self.unread.push_back((id, object));
         id
@@ -200,11 +215,8 @@ impl Graph {
     }
 
     /// Takes a node's edges from what one key, or each, holds now.
-    fn read(&mut self, id: NodeId, object: &AnyObject, only: Option<&KeyInfo>) {
-        let keys = match only {
-            Some(key) => &object.isa().key_table()[key.index() as usize..][..1],
-            None => object.isa().key_table(),
-        };
+    fn read(&mut self, id: NodeId, object: &AnyObject, only: Option<&'static KeyInfo>) {
+        let keys = if only.is_some() { only.as_slice() } else { object.isa().key_table() };
         for &key in keys {
             let Some((ty, storage)) = key.ty.zip(key.storage()).filter(|_| self.holds_objects(key)) else {
                 continue;
@@ -212,7 +224,7 @@ impl Graph {
             // Linking locks the children, so it waits until this object is unlocked.
             let (as_of, found) = object
                 .lock::<false>(key.name())
-                .lend(|data| (observe::catch_up(object), self.survey(Peek::new(storage.slot(data), ty), ty)));
+                .lend(|data| (observe::catch_up(object), self.survey(Peek::new(storage.slot(data), ty))));
             self.replace_holding(id, key, as_of, found);
         }
     }

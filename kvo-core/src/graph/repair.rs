@@ -38,7 +38,9 @@ impl Graph {
             loose.push(id);
             for edge in self.outgoing(id) {
                 let child = self.edges[&edge].child;
-                orphans.extend(self.node(child).primary.take_if(|primary| *primary == edge).map(|_| child));
+                if self.node(child).primary.take_if(|primary| *primary == edge).is_some() {
+                    orphans.push_back(child);
+                }
             }
         }
         loose

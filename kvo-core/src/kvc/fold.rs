@@ -39,8 +39,7 @@ impl<'a> Fold<'a> {
 
     /// The type of the elements, if the collection is the field `key` and each element is an object or never changes.
     pub(super) fn item(&self, key: &KeyInfo) -> Option<&'static dyn Type> {
-        let Shape::Collection(items) = key.storage().and(key.ty)?.shape() else { return None };
-        let item = (items.item)();
+        let item = key.storage().and(key.ty)?.container()?.item();
         let is_handle = matches!(item.required().shape(), Shape::Object { class: Some(_), .. });
         let is_last = self.collection.ends_at(key.name);
         (is_last && !item.is_weak() && (is_handle || !item.can_hold_objects())).then_some(item)
@@ -65,17 +64,15 @@ where
 
 /// `ty` is that of the collection, unless the path has come to end in a computed value.
 fn decode(payload: &dyn Payload, ty: Option<&'static dyn Type>, visit: &mut dyn FnMut(Delta<'_, Value>)) {
+    let [_, new] = payload.values();
     if let Some(Replaced::<Leaf> { new: Some(leaf), .. }) = (payload as &dyn Any).downcast_ref() {
         visit(Delta::Clear);
         elements(leaf.value().into_owned()).iter().for_each(|member| visit(Delta::Join(member)));
-    } else if let Some((all, ty)) = payload.values()[1].zip(ty) {
+    } else if let Some((all, ty)) = new.zip(ty) {
         visit(Delta::Clear);
         Peek::new(all, ty).for_each(|_, member| visit(Delta::Join(&member.to_value())));
-    } else if let Some((edit, Shape::Collection(items))) = payload.edit().zip(ty.map(Type::shape)) {
-        edit.for_each_item(&mut |inserted, _, member| {
-            let member = &(items.item)().to_value(member);
-            visit(if inserted { Delta::Join(member) } else { Delta::Leave(member) });
-        });
+    } else if let Some((edit, container)) = payload.edit().zip(ty.and_then(<dyn Type>::container)) {
+        container.for_each_edited(edit, |item| visit(Delta::of(item.inserted, &item.value.to_value())));
     }
 }
 

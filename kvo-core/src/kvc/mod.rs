@@ -181,7 +181,7 @@ pub trait KeyValueCoding: sealed::Object {
     /// [`assign`](crate::Handle::assign): every validator sees the final state, and only the keys that differ notify.
     ///
     /// Keys without a field are set first. Their setters, and hooks, cannot be tried out beforehand; if a refusal
-    /// comes late because of one, the earlier writes are undone by setting the old values again.
+    /// comes late because of one, fields get their old values back exactly, and the other keys are set to theirs.
     ///
     /// ```
     /// # use kvo_core::prelude::*;

@@ -4,7 +4,7 @@ use super::fold::Fold;
 use super::lookup::find;
 use super::path::{Path, Segment};
 use super::present::{self, Callback, EndKey, Leaf, Outlook};
-use super::read::{Step, Typed, Walk, collection_of};
+use super::read::{Step, Typed, Walk};
 use crate::change::Options;
 use crate::class::KeyInfo;
 use crate::edit::ChangeKind;
@@ -12,7 +12,7 @@ use crate::notice::{Notice, Topic};
 use crate::observe::{Site, Subscription};
 use crate::path::{End, Request, follow};
 use crate::tracking::{self, untracked};
-use crate::value::{Layout, Shape, Type, Value};
+use crate::value::{Shape, Type};
 use crate::{AnyObject, Error};
 use std::mem;
 
@@ -26,11 +26,12 @@ pub(super) fn observe(
     callback: Callback,
 ) -> Result<Subscription, Error> {
     let path = Path::parse(text)?;
-    let values = options.contains(Options::NEW) || options.contains(Options::OLD);
-    let mut route = Route { text: text.into(), values, is_local: local || root.is_local() };
+    let wants_values = options.contains(Options::NEW) || options.contains(Options::OLD);
+    let mut route = Route { text: text.into(), wants_values, is_local: local || root.is_local() };
     let mut survey = Walk::default();
     let end = untracked(|| route.walk(&mut survey, root))?;
 
+    // A field of the root itself needs no follower.
     let own_key = match end {
         End::Key(ref owner, index) if owner == root && path.split().1.is_empty() => {
             (route.is_local == root.is_local()).then_some(index)
@@ -51,14 +52,15 @@ pub(super) fn observe(
         present::request(outlook, end_key.clone(), options, local, Site::by_string(text), callback);
     if let Some(index) = own_key {
         let Request { listener, wants, site, starts, .. } = request;
-        return Ok(match starts {
-            true => Subscription::starting(root, index, wants, site, listener),
-            false => Subscription::new(root, Topic::key(index), wants, site, listener),
+        return Ok(if starts {
+            Subscription::starting(root, index, wants, site, listener)
+        } else {
+            Subscription::new(root, Topic::key(index), wants, site, listener)
         });
     }
     if let Some(fold) = Fold::of(path) {
-        let (to_collection, mut walk) =
-            (Route { text: fold.collection.as_str().into(), ..route }, Walk::default());
+        let to_collection = Route { text: fold.collection.as_str().into(), ..route };
+        let mut walk = Walk::default();
         if let Some(item) = untracked(|| to_collection.walk(&mut walk, root).ok().and(fold.item(walk.key?))) {
             (route, end_key) = (to_collection, EndKey::default());
             request = fold.feed(request, end_key.clone(), item);
@@ -81,7 +83,7 @@ fn may_end_in_collection(ty: &'static dyn Type, end: &End<Leaf>) -> bool {
 struct Route {
     text: Box<str>,
     /// The observer wants old or new values.
-    values: bool,
+    wants_values: bool,
     /// The observer runs on one thread only.
     is_local: bool,
 }
@@ -136,10 +138,8 @@ impl Route {
         };
         match key.ty {
             // A weak link also changes when its object is dropped.
-            Some(ty) => {
-                storage.thunk().copies && (!ty.is_weak() || matches!(ty.shape(), Shape::Collection(_)))
-            }
-            None => !self.values,
+            Some(ty) => storage.thunk().copies && (!ty.is_weak() || ty.container().is_some()),
+            None => !self.wants_values,
         }
     }
 }
@@ -147,16 +147,14 @@ impl Route {
 /// Whether a change of the collection `key` may have changed which value is at `element`.
 fn affects(notice: &Notice<'_>, key: &'static KeyInfo, element: &Segment) -> bool {
     let Some(edit) = notice.payload.edit() else { return true };
-    match (element, edit.indexes(), key.ty.and_then(|ty| collection_of(&Value::Null, ty))) {
+    match (element, edit.indexes(), key.ty.and_then(<dyn Type>::container)) {
         (Segment::Index(index), Some(range), _) if edit.kind() == ChangeKind::Replacement => {
             range.contains(index)
         }
         (Segment::Index(index), Some(range), _) => range.start <= *index,
-        (Segment::Entry(name), _, Some((Layout::Map { key: ty }, _))) => {
+        (Segment::Entry(name), _, Some(map)) => {
             let mut named = false;
-            edit.for_each_item(&mut |_, key, _| {
-                named |= key.is_some_and(|key| ty().to_value(key).into_key() == *name)
-            });
+            map.for_each_edited(edit, |item| named |= item.key.is_some_and(|key| key.to_key() == *name));
             named
         }
         _ => true,

@@ -165,13 +165,15 @@ impl Registry {
     /// Takes out the ended registrations, often enough to bound them and seldom enough to cost constant time.
     fn sweep(&mut self) -> Vec<Registration> {
         let mut ended = Vec::new();
-        self.until_sweep = self.until_sweep.checked_sub(1).unwrap_or_else(|| {
-            self.registrations.retain(|_, all| {
-                ended.extend(all.extract_if(.., |registration| (registration.has_ended)()));
-                !all.is_empty()
-            });
-            self.registrations.values().map(Vec::len).sum()
+        if self.until_sweep > 0 {
+            self.until_sweep -= 1;
+            return ended;
+        }
+        self.registrations.retain(|_, all| {
+            ended.extend(all.extract_if(.., |registration| (registration.has_ended)()));
+            !all.is_empty()
         });
+        self.until_sweep = self.registrations.values().map(Vec::len).sum();
         ended
     }
 }
@@ -187,8 +189,11 @@ pub(super) fn add<P: ObserverRef + 'static>(
     let path: Arc<str> = Path::parse(path)?.as_str().into();
     let (token, place) =
         observer.object().map(|own| Subscription::token(own, Site::by_string(&path))).unzip();
-    let (weak, text, token) = (observer.weak(), path.clone(), Arc::new(token));
-    let (listener, probe) = (Arc::downgrade(&token), Confined::new(weak.clone()));
+    // The callback owns the token, so its count tells whether the listener still exists.
+    let token = Arc::new(token);
+    let listener = Arc::downgrade(&token);
+    let (weak, text) = (observer.weak(), path.clone());
+    let probe = Confined::new(weak.clone());
     let callback = Box::new(move |change: &Change<'_, Value>| {
         let _owned = &token;
         match P::upgrade(&weak) {
@@ -199,7 +204,9 @@ pub(super) fn add<P: ObserverRef + 'static>(
     // The initial notice waits for the registration to be complete, so that it can remove it.
     crate::dispatch::deferring(|| {
         let subscription = observe(object, &path, options, P::LOCAL, callback)?;
-        observer.object().zip(place).inspect(|&(own, place)| subscription.end_with(own, place));
+        if let Some((own, place)) = observer.object().zip(place) {
+            subscription.end_with(own, place);
+        }
         let has_ended = Box::new(move || listener.strong_count() == 0 || probe.get().is_some_and(P::is_gone));
         let shared = registry(object);
         let mut registry = shared.lock();

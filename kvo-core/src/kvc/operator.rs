@@ -23,9 +23,10 @@ pub(super) fn apply(
     Ok(match operator {
         Operator::Count => values.len().into(),
         Operator::Each | Operator::Union { of_lists: false, distinct: false } => Value::List(values),
-        Operator::Sum => {
-            Some(Sum::of(numbers(values)?)).filter(|sum| !sum.is_null()).ok_or(ErrorKind::Overflow)?
-        }
+        Operator::Sum => match Sum::of(numbers(values)?) {
+            Value::Null => return Err(ErrorKind::Overflow.into()),
+            sum => sum,
+        },
         Operator::Avg => Average::of(numbers(values)?),
         Operator::Min => Least::of(ordered(values)?),
         Operator::Max => Greatest::of(ordered(values)?),
@@ -128,7 +129,10 @@ impl<const AVERAGE: bool> Tally for Total<AVERAGE> {
             Value::F64(float) => (&mut self.doubles, Term::Float(float)),
             _ => match item.as_opaque() {
                 Ok(&huge) => (&mut self.integers, Term::Unsigned(huge)),
-                Err(_) => return self.others += times,
+                Err(_) => {
+                    self.others += times;
+                    return;
+                }
             },
         };
         *count += times;

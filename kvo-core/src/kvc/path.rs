@@ -99,6 +99,11 @@ impl Segment {
             (_, None) => Self::Mapped,
         })
     }
+
+    /// `None` unless it names one element.
+    pub(super) fn element(segment: &str, layout: Layout) -> Option<Self> {
+        Self::of(segment, layout).ok().filter(|meaning| matches!(meaning, Self::Index(_) | Self::Entry(_)))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,6 @@
 //! The engine's presenter does the work, on [`Leaf`]s. This translates the notices on their way in, and the changes
 //! on their way out.
 
-use super::read::collection_of;
 use crate::change::{Change, Options};
 use crate::class::KeyInfo;
 use crate::edit::{ChangeKind, Span, VisitItem};
@@ -12,7 +11,7 @@ use crate::notice::{AnyEdit, Cut, Head, Notice, Payload, Replaced, SameFn, Wants
 use crate::observe::{Cx, Listener, Site};
 use crate::path::{Request, Sure, Traits, present};
 use crate::raw::WeakObject;
-use crate::value::{Alike, Layout, Peek, Shape, Value};
+use crate::value::{Alike, EditedItem, Peek, Type, Value};
 use parking_lot::Mutex;
 use std::any::Any;
 use std::borrow::Cow;
@@ -37,21 +36,24 @@ enum Form {
 }
 
 /// A copy of a stored collection, in its own type so that edits can be replayed on it.
-struct Mirror(Box<dyn Any>, &'static KeyInfo);
+struct Mirror {
+    collection: Box<dyn Any>,
+    key: &'static KeyInfo,
+}
 
 impl Mirror {
     fn of(collection: &dyn Any, key: &'static KeyInfo) -> Option<Self> {
-        Some(Self(key.access.as_ref()?.copy(collection)?, key))
+        Some(Self { collection: key.access.as_ref()?.copy(collection)?, key })
     }
 
     fn peek(&self) -> Option<Peek<'_>> {
-        Some(Peek::new(&*self.0, self.1.ty?))
+        Some(Peek::new(&*self.collection, self.key.ty?))
     }
 }
 
 impl Clone for Mirror {
     fn clone(&self) -> Self {
-        Self::of(&*self.0, self.1).expect("it was copied before")
+        Self::of(&*self.collection, self.key).expect("it was copied before")
     }
 }
 
@@ -72,8 +74,10 @@ impl Leaf {
     }
 
     pub(super) fn value(&self) -> Cow<'_, Value> {
-        let upgrade =
-            |value: Value| value.as_opaque().map(WeakObject::upgrade).ok().map_or(value, Value::from);
+        let upgrade = |value: Value| match value.as_opaque::<WeakObject>() {
+            Ok(weak) => weak.upgrade().into(),
+            Err(_) => value,
+        };
         match &self.form {
             Form::Value(value) => Cow::Borrowed(value),
             Form::Weak(value) => Cow::Owned(map_leaves(value.clone(), &upgrade)),
@@ -90,12 +94,11 @@ impl Leaf {
     pub(super) fn same(&self, other: &Self) -> bool {
         let (a, b) = (self.value(), other.value());
         // A weak link that has died reads as null on both sides.
-        let died = matches!(&self.form, Form::Weak(held) if nulls(held) != nulls(&a));
-        !died
-            && other
-                .key
-                .and_then(|key| key.access.as_ref()?.same(&a, &b))
-                .unwrap_or_else(|| Alike(&a) == Alike(&b))
+        if matches!(&self.form, Form::Weak(held) if nulls(held) != nulls(&a)) {
+            return false;
+        }
+        let by_key = other.key.and_then(|key| key.access.as_ref()?.same(&a, &b));
+        by_key.unwrap_or_else(|| Alike(&a) == Alike(&b))
     }
 }
 
@@ -152,6 +155,7 @@ pub(super) fn request(
     Request { listener: Box::new(translator), ..request }
 }
 
+/// Hands the presenter each notice with [`Leaf`]s in place of the key's own type.
 struct Translator {
     presenter: Box<dyn Listener>,
     wants: Wants,
@@ -168,11 +172,10 @@ impl Translator {
     fn translate(&self, payload: &dyn Payload, key: &'static KeyInfo) -> Replaced<Leaf> {
         let leaf = |value: Option<&dyn Any>, side| {
             let (value, ty) = (value.filter(|_| self.wants.has(side))?, key.ty?);
-            let mirror = matches!(ty.shape(), Shape::Collection(_)).then(|| Mirror::of(value, key)).flatten();
-            Some(mirror.map_or_else(
-                || Leaf::read_from(key, ty.to_value(value), true),
-                |mirror| Leaf { form: Form::Mirror(mirror), key: Some(key) },
-            ))
+            Some(match ty.container().and_then(|_| Mirror::of(value, key)) {
+                Some(mirror) => Leaf { form: Form::Mirror(mirror), key: Some(key) },
+                None => Leaf::read_from(key, ty.to_value(value), true),
+            })
         };
         let [old, new] = payload.values();
         Replaced {
@@ -202,15 +205,16 @@ impl Listener for Translator {
         }
         let Some(key) = self.key_of(notice.payload) else { return self.presenter.hear(cx, notice) };
         // Merging a batch's edits would take a copy of the whole collection, so each is shown by itself.
-        let merges = !key.ty.is_some_and(|ty| matches!(ty.shape(), Shape::Collection(_)));
+        let merges = key.ty.and_then(<dyn Type>::container).is_none();
         let head = Head { more: notice.head.more && merges, ..notice.head };
-        match notice.payload.edit() {
-            _ if !self.wants.has(Wants::NEW | Wants::OLD) => {
-                self.presenter.hear(cx, &Notice::new(head, notice.payload))
-            }
-            Some(_) => self.presenter.hear(cx, &Notice::new(head, &LeafEdit(notice.payload.share(), key))),
-            None => self.presenter.hear(cx, &Notice::new(head, &self.translate(notice.payload, key))),
-        }
+        let payload: &dyn Payload = if !self.wants.has(Wants::NEW | Wants::OLD) {
+            notice.payload
+        } else if notice.payload.edit().is_some() {
+            &LeafEdit { payload: notice.payload.share(), key }
+        } else {
+            &self.translate(notice.payload, key)
+        };
+        self.presenter.hear(cx, &Notice::new(head, payload));
     }
 
     fn settle(&mut self, cx: &Cx<'_>) {
@@ -219,35 +223,35 @@ impl Listener for Translator {
 }
 
 /// An edit of a stored collection, which applies to the [`Leaf`] that mirrors it.
-struct LeafEdit(Box<dyn Payload>, &'static KeyInfo);
+struct LeafEdit {
+    payload: Box<dyn Payload>,
+    key: &'static KeyInfo,
+}
 
 impl LeafEdit {
     fn inner(&self) -> &dyn AnyEdit {
-        self.0.edit().expect("made only of edits")
+        self.payload.edit().expect("made only of edits")
     }
 
     /// The removed and the inserted items, for the sides that `change` has.
     fn items(&self, change: &Change<'_, Leaf>) -> [Option<Value>; 2] {
         let mut sides = [None, None];
-        let Some((layout, item)) = self.1.ty.and_then(|ty| collection_of(&Value::Null, ty)) else {
-            return sides;
-        };
+        let Some(container) = self.key.ty.and_then(<dyn Type>::container) else { return sides };
         let leaves = [change.old, change.new];
         if let Some(Span::Move { .. }) = self.span() {
             return leaves.map(|leaf| leaf?.slice(self.indexes()?));
         }
-        self.for_each_item(&mut |inserted, key, value| {
+        container.for_each_edited(self.inner(), |EditedItem { inserted, key, value }| {
             let side = usize::from(inserted);
-            match (leaves[side].map(|_| item.to_value(value)), layout, key) {
-                (None, ..) => {}
-                (Some(value), Layout::Map { key: ty }, Some(key)) => {
-                    sides[side] = Some(Value::Map(BTreeMap::from([(ty().to_value(key).into_key(), value)])));
+            if leaves[side].is_none() {
+                return;
+            }
+            match (key, &mut sides[side]) {
+                (Some(key), side) => {
+                    *side = Some(Value::Map(BTreeMap::from([(key.to_key(), value.to_value())])))
                 }
-                (Some(value), ..) => {
-                    if let Value::List(items) = sides[side].get_or_insert(Value::List(Vec::new())) {
-                        items.push(value);
-                    }
-                }
+                (None, Some(Value::List(items))) => items.push(value.to_value()),
+                (None, side) => *side = Some(Value::List(vec![value.to_value()])),
             }
         });
         sides
@@ -256,7 +260,7 @@ impl LeafEdit {
 
 impl Payload for LeafEdit {
     fn share(&self) -> Box<dyn Payload> {
-        Box::new(Self(self.0.share(), self.1))
+        Box::new(Self { payload: self.payload.share(), key: self.key })
     }
 
     fn edit(&self) -> Option<&dyn AnyEdit> {
@@ -282,12 +286,12 @@ impl AnyEdit for LeafEdit {
     }
 
     fn fits(&self, leaf: &dyn Any) -> bool {
-        matches!(leaf.downcast_ref(), Some(Leaf { form: Form::Mirror(mirror), .. }) if self.inner().fits(&*mirror.0))
+        matches!(leaf.downcast_ref(), Some(Leaf { form: Form::Mirror(mirror), .. }) if self.inner().fits(&*mirror.collection))
     }
 
     fn apply_to(&self, leaf: &mut dyn Any) {
         if let Some(Leaf { form: Form::Mirror(mirror), .. }) = leaf.downcast_mut() {
-            self.inner().apply_to(&mut *mirror.0);
+            self.inner().apply_to(&mut *mirror.collection);
         }
     }
 }

@@ -32,16 +32,19 @@ impl Typed {
     }
 }
 
-/// How a value is laid out and what it holds, if it or its type is a collection.
+/// How a type is laid out and what it holds, if it is a collection or an `Option` of one.
+pub(super) fn collection_type(ty: &'static dyn Type) -> Option<(Layout, &'static dyn Type)> {
+    ty.required().container().map(|container| (container.layout, container.item()))
+}
+
+/// As [`collection_type`], but a list or a map is a collection whatever its type says.
 pub(super) fn collection_of(value: &Value, ty: &'static dyn Type) -> Option<(Layout, &'static dyn Type)> {
-    match (ty.required().shape(), value) {
-        (Shape::Collection(items), Value::List(_) | Value::Map(_) | Value::Null) => {
-            Some((items.layout, (items.item)()))
-        }
-        (_, Value::List(_)) => Some((Layout::List, Value::codec())),
-        (_, Value::Map(_)) => Some((Layout::Map { key: || String::codec() }, Value::codec())),
-        _ => None,
-    }
+    let layout = match value {
+        Value::List(_) => Layout::List,
+        Value::Map(_) => Layout::Map { key: || String::codec() },
+        _ => return None,
+    };
+    collection_type(ty).or(Some((layout, Value::codec())))
 }
 
 /// Where a walk has got to.
@@ -72,6 +75,7 @@ impl Walk<'_> {
         self.finish(step).map(|found| found.value)
     }
 
+    /// Goes on to the end.
     pub(super) fn finish(&mut self, mut step: Step<'_>) -> Result<Typed, Error> {
         loop {
             match step {
@@ -98,10 +102,13 @@ impl Walk<'_> {
             Some(key) => self.fetch_key(object, key, &mut rest),
             None => lookup::get_undefined(object, name).map(Typed::dynamic),
         };
-        let found = found.and_then(|found| self.gather(&found.value).map(|()| found));
-        found.map(|found| (found, rest)).map_err(|error| error.at(class.name(), name))
+        let blame = |error: Error| error.at(class.name(), name);
+        let found = found.map_err(blame)?;
+        self.gather(&found.value).map_err(blame)?;
+        Ok((found, rest))
     }
 
+    /// Notes that the path goes through `key`, and returns it.
     pub(super) fn pass(&mut self, key: Option<&'static KeyInfo>) -> Option<&'static KeyInfo> {
         self.is_quiet |= key.is_some_and(|key| key.distinct && key.storage().is_none());
         self.key = key;
@@ -115,37 +122,46 @@ impl Walk<'_> {
         rest: &mut Path<'_>,
     ) -> Result<Typed, Error> {
         let (ty, access) = open(key)?;
-        let (Some((layout, _)), false) = (collection_of(&Value::Null, ty), rest.is_empty()) else {
+        let Some((layout, _)) = collection_type(ty).filter(|_| !rest.is_empty()) else {
             return Ok(Typed { value: access.get(object)?, ty });
         };
-        let watched = self.watch.as_mut().zip(key.storage()).and_then(|(watch, storage)| {
-            let element @ (Segment::Index(_) | Segment::Entry(_)) =
-                Segment::of(rest.split().0, layout).ok()?
-            else {
-                return None;
-            };
-            watch(object, key, element);
-            Some(storage)
-        });
+        let is_watched = self.watch_element(object, key, layout, rest.split().0);
         let mut found = Ok(Typed::null(ty));
         let mut narrow = |all: Peek<'_>| found = self.narrow(object.class(), all, rest);
-        match watched {
-            Some(storage) => flushing(|| {
-                object.lock::<false>(key.name).lend(|data| narrow(Peek::new(storage.slot(data), ty)));
-            }),
-            None => access.peek(object, &mut narrow)?,
+        if is_watched {
+            // Read without tracking, which would make it depend on the whole collection.
+            flushing(|| {
+                object.lock::<false>(key.name).lend(|data| narrow(Peek::new(key.field().slot(data), ty)))
+            });
+        } else {
+            access.peek(object, &mut narrow)?;
         }
         found
+    }
+
+    /// Hands the dependency to `watch`, if there is one and `segment` names one element of a field.
+    fn watch_element(
+        &mut self,
+        object: &AnyObject,
+        key: &'static KeyInfo,
+        layout: Layout,
+        segment: &str,
+    ) -> bool {
+        let Some(watch) = self.watch.as_mut().filter(|_| key.storage().is_some()) else { return false };
+        let Some(element) = Segment::element(segment, layout) else { return false };
+        watch(object, key, element);
+        true
     }
 
     /// Uses up the segments that need no copy of `all`.
     fn narrow(&mut self, class: &Class, all: Peek<'_>, path: &mut Path<'_>) -> Result<Typed, Error> {
         let (ty, (segment, rest)) = (all.ty(), path.split());
-        let inside = all.present().zip(collection_of(&Value::Null, ty)).filter(|_| !path.is_empty());
+        let inside = all.present().zip(collection_type(ty)).filter(|_| !path.is_empty());
         let Some((all, (layout, item))) = inside else { return Ok(Typed { value: all.to_value(), ty }) };
         match Segment::of(segment, layout).map_err(|error| error.at(class.name(), segment))? {
             Segment::Index(_) | Segment::Entry(_) => {
-                (self.is_quiet, *path) = (true, rest);
+                self.is_quiet = true;
+                *path = rest;
                 all.get(segment).map_or(Ok(Typed::null(item)), |element| self.narrow(class, element, path))
             }
             Segment::Operator(Operator::Count) => {
@@ -197,7 +213,7 @@ impl Walk<'_> {
             }
             .map_err(|error| error.at(class().name(), name)),
             Shape::Collection(items) => {
-                let step = self.enter(class, Value::Null, items.layout, (items.item)(), path);
+                let step = self.enter(class, Value::Null, items.layout, items.item(), path);
                 step.and_then(|step| self.finish(step)).map(|found| found.ty)
             }
             _ => Err(cannot_enter(short_type_name(ty.name()))),

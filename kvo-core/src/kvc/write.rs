@@ -2,7 +2,7 @@
 
 use super::lookup::{self, find, open};
 use super::path::{Operator, Path, Segment};
-use super::read::{Typed, Walk, collection_of, dead_end};
+use super::read::{Typed, Walk, collection_of, collection_type, dead_end};
 use crate::class::{Class, KeyInfo};
 use crate::tracking::untracked;
 use crate::value::{Type, Value, ValueType};
@@ -119,6 +119,11 @@ impl Write<'_> {
         }
     }
 
+    /// Makes the write through the key's setter.
+    pub(super) fn store(&self) -> Result<(), Error> {
+        self.set(&*self.whole(|| self.get())?)
+    }
+
     /// What the whole key would hold afterwards, as far as can be told without writing it.
     pub(super) fn check(&self) -> Result<Value, Error> {
         let value = self.whole(|| self.get())?;
@@ -128,8 +133,9 @@ impl Write<'_> {
     /// Writes one element of a stored list or map as an edit, if that is what this is.
     pub(super) fn edit(&self) -> Option<Result<(), Error>> {
         let (ty, access) = open(self.key?).ok()?;
-        let ((layout, item), (segment, rest)) = (collection_of(&Value::Null, ty)?, self.part.split());
-        let (Segment::Index(_) | Segment::Entry(_)) = Segment::of(segment, layout).ok()? else { return None };
+        let (layout, item) = collection_type(ty)?;
+        let (segment, rest) = self.part.split();
+        Segment::element(segment, layout)?;
         access.set_element(&self.object, segment, &mut |old| {
             let mut value = old.filter(|_| !rest.is_empty()).map_or(Value::Null, |old| old.to_value());
             Put::new(self.object.class(), self.input).put(&mut value, item, rest).map(|()| value)
@@ -155,10 +161,14 @@ impl<'a> Put<'a> {
     fn put(&mut self, value: &mut Value, ty: &'static dyn Type, path: Path<'a>) -> Result<(), Error> {
         let (class, (segment, _)) = (self.class.name(), path.split());
         match (collection_of(value, ty), &*value) {
-            _ if path.is_empty() => (*value, self.stored) = (self.input.value(ty)?.into_owned(), true),
+            _ if path.is_empty() => {
+                *value = self.input.value(ty)?.into_owned();
+                self.stored = true;
+            }
             (_, Value::Object(_)) => self.links.push((value.clone(), path)),
             (_, Value::Null) => {
-                return Walk::default().check(self.class, ty, path).and(Err(ErrorKind::NilLink.into()));
+                Walk::default().check(self.class, ty, path)?;
+                return Err(ErrorKind::NilLink.into());
             }
             (Some((layout, item)), _) => {
                 let meaning = Segment::of(segment, layout).map_err(|error| error.at(class, segment))?;
@@ -185,7 +195,9 @@ impl<'a> Put<'a> {
             (Segment::Entry(key), Value::Map(entries)) => {
                 let mut entry = entries.remove(&key).unwrap_or_default();
                 self.put(&mut entry, item, rest)?;
-                entries.extend((!entry.is_null()).then_some((key, entry)));
+                if !entry.is_null() {
+                    entries.insert(key, entry);
+                }
                 return Ok(());
             }
             (Segment::Operator(Operator::Each), _) => rest.operand()?,
@@ -199,10 +211,10 @@ impl<'a> Put<'a> {
         };
         match all {
             Value::List(items) if !items.is_empty() => {
-                items.iter_mut().try_for_each(|v| self.put(v, item, each))
+                items.iter_mut().try_for_each(|value| self.put(value, item, each))
             }
             Value::Map(entries) if !entries.is_empty() => {
-                entries.values_mut().try_for_each(|v| self.put(v, item, each))
+                entries.values_mut().try_for_each(|value| self.put(value, item, each))
             }
             _ => {
                 let ty = Walk::default().check(self.class, item, each)?;

@@ -97,7 +97,8 @@ impl Trial {
             Operation::Replace { path, value } => {
                 let path = parse(path)?;
                 let value = given(value, path.len())?;
-                self.find(&path, true).map(|place| *place = value)
+                *self.find(&path, true)? = value;
+                Ok(())
             }
             Operation::Copy { from, path } => {
                 let (from, path, mut copied) = (parse(from)?, parse(path)?, self.copied);
@@ -110,7 +111,7 @@ impl Trial {
                 let path = parse(pointer)?;
                 let mut expected = given(value, path.len())?;
                 let failed = || Refusal::Reason(format!("the test of `{pointer:.200}` failed"));
-                equal(self.find(&path, false)?, &mut expected)?.then_some(()).ok_or_else(failed)
+                if equal(self.find(&path, false)?, &mut expected)? { Ok(()) } else { Err(failed()) }
             }
         }
     }
@@ -119,7 +120,8 @@ impl Trial {
     fn find(&mut self, path: &[String], writing: bool) -> Result<&mut Doc, Refusal> {
         let Some(last) = path.last() else {
             let Doc::Object(root) = &mut self.root else { unreachable!("only its body is replaced") };
-            (root.changed, root.touched) = (root.changed || writing, root.touched || writing);
+            root.changed |= writing;
+            root.touched |= writing;
             return Ok(root.read(None)?);
         };
         self.root.parent(path, writing)?.and_then(|parent| parent.get(last)).ok_or_else(|| missing(path))
@@ -131,8 +133,8 @@ impl Trial {
             Some(Doc::Map(members)) => drop(members.insert(last.clone(), value)),
             Some(Doc::List(items)) => {
                 let index = if last == "-" { Some(items.len()) } else { array_index(last) };
-                items
-                    .insert(index.filter(|&index| index <= items.len()).ok_or_else(|| missing(path))?, value);
+                let index = index.filter(|&index| index <= items.len()).ok_or_else(|| missing(path))?;
+                items.insert(index, value);
             }
             _ => return Err(missing(path)),
         }
@@ -163,9 +165,10 @@ impl Trial {
         if !reorders {
             // Copying also measures it against the limits, and opens every object in it.
             let copied = copy(&mut value, path.len(), &mut self.copied)?;
-            match self.quick && !path.is_empty() {
-                true => self.reparented = true,
-                false => value = copied,
+            if self.quick && !path.is_empty() {
+                self.reparented = true;
+            } else {
+                value = copied;
             }
         }
         self.add(path, value)

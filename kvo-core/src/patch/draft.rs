@@ -48,9 +48,8 @@ pub(super) struct Unread {
 
 impl Unread {
     fn sketch(&self, serialize: impl Fn(&dyn Any) -> Result<Value>) -> Result<(Value, Found)> {
-        let storage = self.key.storage().expect("a member is a field");
         let data = self.owner.lock::<false>(self.key.name());
-        data.lend(|data| sketch(|| serialize(storage.slot(data)), |value| value))
+        data.lend(|data| sketch(|| serialize(self.key.field().slot(data)), |value| value))
     }
 
     /// `None` if the element cannot be found without reading the others.
@@ -62,8 +61,9 @@ impl Unread {
             else {
                 unreachable!("it was collected into an array")
             };
-            self.visited
-                .extend(element.pop().map(|element| (segment.into(), Doc::new(element, &found, true))));
+            if let Some(element) = element.pop() {
+                self.visited.insert(segment.into(), Doc::new(element, &found, true));
+            }
         }
         Ok(self.visited.get_mut(segment))
     }
@@ -103,11 +103,9 @@ impl Object {
             let (value, found) = unread.sketch(unread.elements.whole)?;
             let mut whole = Doc::new(value.clone(), &found, true);
             for (segment, visited) in std::mem::take(&mut unread.visited) {
-                whole
-                    .get(&segment)
-                    .into_iter()
-                    .zip([visited])
-                    .for_each(|(element, visited)| *element = visited);
+                if let Some(element) = whole.get(&segment) {
+                    *element = visited;
+                }
             }
             *member = whole;
             before.value[name] = value;

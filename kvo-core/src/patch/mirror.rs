@@ -6,7 +6,8 @@
 use super::format::{self, Operation};
 use super::mount::Mount;
 use crate::graph::sequence::{Sequence, Slot};
-use crate::observe::{Address, Cx};
+use crate::graph::tags::Tags;
+use crate::observe::Address;
 use crate::serial::sketch::Found;
 use serde_json::{Map, Result, Value};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -48,29 +49,31 @@ pub(super) struct Mirror {
     pub(super) nodes: HashMap<Id, Node>,
     pub(super) mounts: HashMap<Id, Mount>,
     places: HashMap<Id, Place>,
-    last_id: Id,
+    ids: Tags,
     pub(super) operations: Vec<Operation>,
 }
 
 impl Mirror {
     pub(super) fn new(listener: Address) -> Self {
-        let (nodes, mounts, places, operations) = Default::default();
-        Self { listener, nodes, mounts, places, last_id: 0, operations }
+        Self {
+            listener,
+            nodes: HashMap::new(),
+            mounts: HashMap::new(),
+            places: HashMap::new(),
+            ids: Tags::default(),
+            operations: Vec::new(),
+        }
     }
 
     /// Forgets the document. Ids go on counting, so that late notices find no mount.
     pub(super) fn clear(&mut self) {
-        *self = Self { last_id: self.last_id, ..Self::new(self.listener.clone()) };
+        *self = Self { ids: self.ids, ..Self::new(self.listener.clone()) };
     }
 
     pub(super) fn allocate(&mut self, place: Place) -> Id {
-        loop {
-            self.last_id = self.last_id.wrapping_add(1);
-            if self.last_id != Cx::UNTAGGED && !self.places.contains_key(&self.last_id) {
-                self.places.insert(self.last_id, place);
-                return self.last_id;
-            }
-        }
+        let id = self.ids.fresh(&self.places);
+        self.places.insert(id, place);
+        id
     }
 
     /// The places from the root down to `id`.
@@ -276,7 +279,9 @@ impl Mirror {
                 map.insert(name, item);
             }
             (Some(_), None) => {
-                map.remove(&name).inspect(|item| self.free(item));
+                if let Some(item) = map.remove(&name) {
+                    self.free(&item);
+                }
                 self.operations.push(Operation::Remove { path });
             }
             (None, None) => {}

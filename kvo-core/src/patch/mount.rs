@@ -100,10 +100,18 @@ fn enter(object: &AnyObject) -> Result<Level> {
 
 impl Mirror {
     pub(super) fn mount(&mut self, place: Place, child: &Child) -> Result<Id> {
-        let (id, _level) = (self.allocate(place), enter(&child.object)?);
-        let (token, object, former) = (child.token(), child.object.downgrade(), child.former);
-        let (_link, (body, inlined, keys)) = (link(&self.listener, &child.object, id), Default::default());
-        self.mounts.insert(id, Mount { token, object, body, former, _link, inlined, keys });
+        let id = self.allocate(place);
+        let _level = enter(&child.object)?;
+        let mount = Mount {
+            token: child.token(),
+            object: child.object.downgrade(),
+            body: Item::default(),
+            former: child.former,
+            _link: link(&self.listener, &child.object, id),
+            inlined: HashMap::new(),
+            keys: HashMap::new(),
+        };
+        self.mounts.insert(id, mount);
         let (form, found) = self.read(id, &child.object, &News { all: true, ..News::default() })?;
         self.mounted(id).body = self.build(Place::Body(id), form.value, &found)?;
         Ok(id)

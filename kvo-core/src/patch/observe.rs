@@ -4,6 +4,7 @@ use super::format::{Operation, Patch};
 use super::mirror::{Id, Item, Mirror, Place};
 use super::mount::{Edit, News};
 use crate::dispatch::Stage;
+use crate::graph::tags::missed_tags;
 use crate::model::Reference;
 use crate::notice::{Notice, Phase};
 use crate::observe::{Address, Cx, Listener};
@@ -68,10 +69,10 @@ impl<H: Reference<Model: Serialize>, F: FnMut(&H, &Patch)> Listener for Patcher<
         cx.schedule(Stage::Last);
         self.audible |= notice.head.phase == Phase::Final;
         let news = self.news.entry(cx.tag).or_default();
-        let (Some(key), Some(object), true) =
-            (notice.head.topic.key_index(), mount.object.upgrade(), mount.is_alone())
-        else {
-            return news.all = true;
+        let changed = notice.head.topic.key_index().zip(mount.object.upgrade());
+        let Some((key, object)) = changed.filter(|_| mount.is_alone()) else {
+            news.all = true;
+            return;
         };
         if news.keys.contains(&key) {
             return;
@@ -89,9 +90,9 @@ impl<H: Reference<Model: Serialize>, F: FnMut(&H, &Patch)> Listener for Patcher<
     fn missed(&mut self, cx: &Cx<'_>) {
         cx.schedule(Stage::Last);
         self.audible = true;
-        let ids =
-            if cx.tag == Cx::UNTAGGED { self.mirror.mounts.keys().copied().collect() } else { vec![cx.tag] };
-        ids.into_iter().for_each(|id| self.news.entry(id).or_default().all = true);
+        for id in missed_tags(cx, &self.mirror.mounts) {
+            self.news.entry(id).or_default().all = true;
+        }
     }
 
     fn settle(&mut self, cx: &Cx<'_>) {
@@ -99,16 +100,18 @@ impl<H: Reference<Model: Serialize>, F: FnMut(&H, &Patch)> Listener for Patcher<
         self.top = top.as_ref().ok().copied();
         if !mem::take(&mut self.audible) {
             self.resend |= self.mirror.operations.len() > MAX_WITHHELD;
-            return self.mirror.operations.retain(|_| !self.resend);
+            if self.resend {
+                self.mirror.operations.clear();
+            }
+            return;
         }
         let operations = mem::take(&mut self.mirror.operations);
         let patch = match top {
             Err(error) => Patch::failed(&error),
-            Ok(top) if mem::take(&mut self.resend) => vec![Operation::Replace {
-                path: String::new(),
-                value: self.mirror.render(&Item::Object(top)),
-            }]
-            .into(),
+            Ok(top) if mem::take(&mut self.resend) => {
+                let value = self.mirror.render(&Item::Object(top));
+                vec![Operation::Replace { path: String::new(), value }].into()
+            }
             Ok(_) if operations.is_empty() => return,
             Ok(_) => operations.into(),
         };

@@ -70,6 +70,7 @@ fn transfer(
 ) -> Result<Vec<&'static KeyInfo>> {
     let mut stored: Vec<_> =
         child.class.key_table().iter().filter_map(|&key| Some((key, key.storage()?))).collect();
+    // Those that differ come first, so that the others seldom have to be tried.
     stored.sort_by_cached_key(|(_, storage)| !storage.differ(storage.slot(old), storage.slot(new)));
     let (mut keys, mut reached) = (Vec::new(), form(child, old)?.value);
     for (key, storage) in stored {
@@ -78,11 +79,14 @@ fn transfer(
         }
         storage.swap(storage.slot_mut(old), storage.slot_mut(new));
         let next = form(child, old)?.value;
-        keys.extend((next != reached).then_some(key));
+        if next != reached {
+            keys.push(key);
+        }
         reached = next;
     }
+    if reached != *goal {
+        return Err(Error::custom("the patch changes a field that is not a key"));
+    }
     keys.sort_by_key(|key| key.index());
-    (reached == *goal)
-        .then_some(keys)
-        .ok_or_else(|| Error::custom("the patch changes a field that is not a key"))
+    Ok(keys)
 }

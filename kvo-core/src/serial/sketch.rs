@@ -82,7 +82,8 @@ const MISPLACED: &str = "an object is where its type does not fit";
 
 /// An error's message, without any token.
 pub(crate) fn describe(error: &Error) -> String {
-    Some(error.to_string()).filter(|text| !text.contains(&*SECRET)).unwrap_or_else(|| MISPLACED.into())
+    let text = error.to_string();
+    if text.contains(&*SECRET) { MISPLACED.into() } else { text }
 }
 
 /// Runs a serialization as a sketch.

@@ -3,10 +3,8 @@
 use super::channel::{Buffer, Receiver, stream};
 use super::values::copy;
 use crate::change::{Change, Options};
-use crate::key::Setter;
 use crate::model::{IsA, Reference};
-use crate::path::{KeyPath, Traits};
-use crate::register;
+use crate::path::KeyPath;
 use std::collections::VecDeque;
 use std::{error, fmt, mem};
 
@@ -76,7 +74,5 @@ where
             oldest
         });
     };
-    let traits = Traits { setter: Setter::COPYING, ..path.traits() };
-    let options = Options::OLD | Options::NEW;
-    Changes(receiver.connect(register::changes(handle, path, traits, options, false, observer)))
+    Changes(receiver.connect(super::observe(handle, path, Options::OLD | Options::NEW, observer)))
 }

@@ -38,7 +38,9 @@ impl<B: Buffer> Sender<B> {
         let _displaced = fill(&mut state.buffer);
         let waker = if state.buffer.is_empty() { None } else { state.waker.take() };
         drop(state);
-        waker.into_iter().for_each(Waker::wake);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     }
 }
 
@@ -48,7 +50,9 @@ impl<B> Drop for Sender<B> {
         state.closed = true;
         let waker = state.waker.take();
         drop(state);
-        waker.into_iter().for_each(Waker::wake);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     }
 }
 

@@ -2,12 +2,10 @@
 
 use super::channel::{Buffer, Receiver, Sender, stream};
 use crate::edit::Collection;
-use crate::key::Setter;
 use crate::model::{IsA, Reference};
 use crate::notice::{Cut, Edited, Head, Notice, Payload, Phase, Replaced, Topic, Wants};
-use crate::observe::{Cx, Listener, Site};
-use crate::path::{KeyPath, Request};
-use crate::register;
+use crate::observe::{Cx, Listener};
+use crate::path::KeyPath;
 use std::collections::VecDeque;
 use std::mem;
 
@@ -62,7 +60,9 @@ impl<C: Collection> Feed<C> {
             self.0.send(|queue| (mem::replace(&mut queue.mirror, contents), queue.push(C::reset)));
         } else if let Some(Edited(edit)) = notice.get::<Edited<C>>() {
             self.0.send(|queue| {
-                queue.mirror.iter_mut().for_each(|mirror| mirror.apply(edit));
+                if let Some(mirror) = &mut queue.mirror {
+                    mirror.apply(edit);
+                }
                 queue.push(|_| edit.clone())
             });
         }
@@ -86,13 +86,5 @@ where
     P: KeyPath<Leaf: Collection>,
 {
     let (sender, receiver) = Receiver::open(Queue { edits: Some(VecDeque::new()), capacity, mirror: None });
-    let request = Request {
-        listener: Box::new(Feed(sender)),
-        wants: Wants::CHANGES | Wants::NEW | Wants::SILENT,
-        starts: true,
-        local: false,
-        setter: Setter::COPYING,
-        site: Site::new(path.as_str()),
-    };
-    Edits(receiver.connect(path.attach(register::root_of(handle), request)))
+    Edits(receiver.connect(super::attach(handle, path, Wants::SILENT, Box::new(Feed(sender)))))
 }

@@ -9,10 +9,15 @@ pub use changes::{Changes, Lagged, Transition};
 pub use edits::Edits;
 pub use values::{Values, WaitFor};
 
+use crate::change::{Change, Options};
 use crate::edit::Collection;
+use crate::key::Setter;
 use crate::model::{IsA, Reference};
-use crate::path::KeyPath;
+use crate::notice::Wants;
+use crate::observe::{Listener, Site, Subscription};
+use crate::path::{KeyPath, Request, Traits};
 use crate::raw::SendIf;
+use crate::register;
 
 /// The streams of a handle. Needs the feature `stream`.
 ///
@@ -122,6 +127,34 @@ pub trait Streams: Reference {
 }
 
 impl<H: Reference> Streams for H {}
+
+/// Has `listener` start with the path's present value, and then hear its changes.
+#[track_caller]
+fn attach<H, P>(handle: &H, path: P, wants: Wants, listener: Box<dyn Listener>) -> Subscription
+where
+    H: Reference + IsA<P::Root>,
+    P: KeyPath<Leaf: Clone>,
+{
+    let (wants, site) = (wants | Wants::CHANGES | Wants::NEW, Site::new(path.as_str()));
+    let request = Request { listener, wants, starts: true, local: false, setter: Setter::COPYING, site };
+    path.attach(register::root_of(handle), request)
+}
+
+/// Adds an observer that gets the values that `options` ask for.
+#[track_caller]
+fn observe<H, P>(
+    handle: &H,
+    path: P,
+    options: Options,
+    observer: impl FnMut(&H, &Change<'_, P::Value>) + 'static,
+) -> Subscription
+where
+    H: Reference + IsA<P::Root>,
+    P: KeyPath<Leaf: Clone>,
+{
+    let traits = Traits { setter: Setter::COPYING, ..path.traits() };
+    register::changes(handle, path, traits, options, false, observer)
+}
 
 #[track_caller]
 fn checked(capacity: usize) -> usize {

@@ -2,13 +2,11 @@
 
 use super::channel::{Buffer, Receiver, Sender, stream};
 use crate::change::{Change, Options};
-use crate::key::Setter;
 use crate::model::{IsA, Reference};
 use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Replaced, SameFn, Topic, Wants};
-use crate::observe::{Cx, Id, Listener, Site};
-use crate::path::{KeyPath, Reach, Request, Traits};
+use crate::observe::{Cx, Id, Listener};
+use crate::path::{KeyPath, Reach, Traits};
 use crate::raw::{AnyLabelled, AnyObject};
-use crate::register;
 use std::mem;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -49,7 +47,9 @@ impl<V> Buffer for Latest<V> {
 
     #[inline]
     fn pop(&mut self) -> Option<V> {
-        mem::take(&mut self.unread).then_some(())?;
+        if !mem::take(&mut self.unread) {
+            return None;
+        }
         match self.keep {
             Some(copy) => self.value.as_ref().map(copy),
             None => self.value.take(),
@@ -128,15 +128,8 @@ where
     let same = same.filter(|_| is_derived);
     let keep = (is_collection || same.is_some()).then_some(copy::<P> as CopyFn<P::Value>);
     let (sender, receiver) = Receiver::open(Latest { value: None, unread: false, keep });
-    let request = Request {
-        listener: Box::new(Feed::<P> { sender, same }),
-        wants: Wants::CHANGES | Wants::NEW | if is_collection { Wants::SILENT } else { Wants::WHOLE },
-        starts: true,
-        local: false,
-        setter: Setter::COPYING,
-        site: Site::new(path.as_str()),
-    };
-    Values(receiver.connect(path.attach(register::root_of(handle), request)))
+    let wants = if is_collection { Wants::SILENT } else { Wants::WHOLE };
+    Values(receiver.connect(super::attach(handle, path, wants, Box::new(Feed::<P> { sender, same }))))
 }
 
 #[track_caller]
@@ -156,7 +149,5 @@ where
             sender.send(|latest| (latest.value, latest.unread) = (Some(value), true));
         }
     };
-    let traits = Traits { setter: Setter::COPYING, ..path.traits() };
-    let options = Options::INITIAL | Options::NEW;
-    WaitFor(Values(receiver.connect(register::changes(handle, path, traits, options, false, observer))))
+    WaitFor(Values(receiver.connect(super::observe(handle, path, Options::INITIAL | Options::NEW, observer))))
 }

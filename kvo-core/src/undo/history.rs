@@ -10,15 +10,26 @@ use crate::raw::{AnyObject, WeakObject};
 use std::collections::VecDeque;
 use std::mem;
 
-/// An index into [`Stacks::steps`].
-pub(super) type Direction = usize;
-pub(super) const UNDO: Direction = 0;
-pub(super) const REDO: Direction = 1;
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Undo,
+    Redo,
+}
+
+impl Direction {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Undo => Self::Redo,
+            Self::Redo => Self::Undo,
+        }
+    }
+}
 
 #[derive(Default)]
 struct Stacks {
-    /// The step to take next is at the back.
-    steps: [VecDeque<Step>; 2],
+    /// In each, the step to take next is at the back.
+    undo: VecDeque<Step>,
+    redo: VecDeque<Step>,
     /// The changes of the write that is being delivered.
     open: Vec<Reversal>,
     /// The stack that has gained a step since the listener last settled.
@@ -26,16 +37,27 @@ struct Stacks {
 }
 
 impl Stacks {
+    fn steps(&mut self, direction: Direction) -> &mut VecDeque<Step> {
+        match direction {
+            Direction::Undo => &mut self.undo,
+            Direction::Redo => &mut self.redo,
+        }
+    }
+
+    fn push(&mut self, direction: Direction, step: Step) {
+        self.steps(direction).push_back(step);
+        self.grown = Some(direction);
+    }
+
     /// Makes a step of the open changes. Returns the steps that this displaces.
     fn close(&mut self, limit: usize) -> VecDeque<Step> {
         if self.open.is_empty() {
             return VecDeque::new();
         }
-        let [undo, redo] = &mut self.steps;
-        undo.push_back(Step { changes: mem::take(&mut self.open), ..Step::default() });
-        self.grown = Some(UNDO);
-        let mut displaced = mem::take(redo);
-        displaced.extend(undo.drain(..undo.len().saturating_sub(limit)));
+        let changes = mem::take(&mut self.open);
+        self.push(Direction::Undo, Step { changes, ..Step::default() });
+        let mut displaced = mem::take(&mut self.redo);
+        displaced.extend(self.undo.drain(..self.undo.len().saturating_sub(limit)));
         displaced
     }
 }
@@ -65,15 +87,13 @@ impl History {
     /// Takes the next step in one direction, and leaves its inverse for the other.
     #[track_caller]
     pub(super) fn travel(&self, direction: Direction) -> bool {
+        dispatch::refuse_if_halted();
         batch(|| {
             let travelled = self.anchor.info().gate.shut(&self.anchor, || {
                 self.stacks(|stacks| stacks.close(self.limit));
-                let step = self.stacks(|stacks| stacks.steps[direction].pop_back())?;
+                let step = self.stacks(|stacks| stacks.steps(direction).pop_back())?;
                 let inverse = dispatch::with_origin(self.origin, || step.take());
-                self.stacks(|stacks| {
-                    stacks.steps[1 - direction].push_back(inverse);
-                    stacks.grown = Some(1 - direction);
-                });
+                self.stacks(|stacks| stacks.push(direction.opposite(), inverse));
                 Some(())
             });
             self.publish();
@@ -90,9 +110,9 @@ impl History {
 
     /// Each flag is worked out under its own lock, so the last thread to write it sees the last change.
     fn publish(&self) {
-        let has_steps = |direction: Direction| self.stacks(|stacks| !stacks.steps[direction].is_empty());
-        self.state.update_can_undo(|can_undo| *can_undo = has_steps(UNDO));
-        self.state.update_can_redo(|can_redo| *can_redo = has_steps(REDO));
+        let has_steps = |direction: Direction| self.stacks(|stacks| !stacks.steps(direction).is_empty());
+        self.state.update_can_undo(|can_undo| *can_undo = has_steps(Direction::Undo));
+        self.state.update_can_redo(|can_redo| *can_redo = has_steps(Direction::Redo));
     }
 }
 
@@ -123,7 +143,7 @@ impl Listener for Recording {
             departed.iter().filter_map(WeakObject::upgrade).flat_map(|object| remember(&object)).collect();
         self.history.stacks(|stacks| {
             let displaced = stacks.close(self.history.limit);
-            if let Some(step) = stacks.grown.take().and_then(|direction| stacks.steps[direction].back_mut()) {
+            if let Some(step) = stacks.grown.take().and_then(|direction| stacks.steps(direction).back_mut()) {
                 step.departed.append(&mut departed);
             }
             displaced

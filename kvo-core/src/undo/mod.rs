@@ -4,11 +4,11 @@ mod history;
 mod step;
 
 use crate::Observable;
-use crate::graph::Graph;
+use crate::graph::{Fields, Graph};
 use crate::model::{Reference, object_of};
 use crate::notice::Wants;
 use crate::observe::{Site, Subscription};
-use history::{History, REDO, Recording, UNDO};
+use history::{Direction, History, Recording};
 use std::fmt;
 use std::ops::Deref;
 
@@ -74,7 +74,7 @@ impl UndoManager {
         let root = object_of(root);
         let history = History::new(root.is_local(), limit);
         let _recording = Subscription::linked(root, Site::new("<undo>"), |address| Recording {
-            graph: Graph::new(address, root, Wants::OLD, true),
+            graph: Graph::new(address, root, Wants::OLD, Fields::All),
             history: history.clone(),
         });
         Self { _recording, history }
@@ -91,13 +91,13 @@ impl UndoManager {
     /// If the root is a local object of another thread, or the caller is borrowing an object that the step changes.
     #[track_caller]
     pub fn undo(&self) -> bool {
-        self.history.travel(UNDO)
+        self.history.travel(Direction::Undo)
     }
 
     /// Makes the last undone step again; see [`undo`](Self::undo). Any new step forgets what could be redone.
     #[track_caller]
     pub fn redo(&self) -> bool {
-        self.history.travel(REDO)
+        self.history.travel(Direction::Redo)
     }
 
     /// Forgets every step, as after loading a file.

@@ -1,11 +1,11 @@
 //! One step of a history, which turns into its own inverse when it is taken.
 
-use crate::class::{KeyInfo, Side, Storage};
-use crate::key::{hooks, transaction};
+use crate::class::{KeyInfo, Side};
 use crate::model::Data;
 use crate::notice::{Payload, Wants};
 use crate::observe::{self, Plan};
 use crate::raw::{AnyObject, WeakObject, Writing};
+use crate::rewrite::{self, Spent};
 use std::mem;
 
 /// How to take back one change of one key.
@@ -31,7 +31,8 @@ pub(super) fn remember(object: &AnyObject) -> Vec<Reversal> {
     object.lock::<false>("").lend(|data| {
         let remembered = object.isa().key_table().iter().filter_map(|&key| {
             let undoing = key.storage()?.snapshot(object, data, Side::Old);
-            undoing.values()[0].is_some().then(|| Reversal { object: object.downgrade(), key, undoing })
+            let [old, _] = undoing.values();
+            old.is_some().then(|| Reversal { object: object.downgrade(), key, undoing })
         });
         remembered.collect()
     })
@@ -56,38 +57,30 @@ fn reverse(mut changes: Vec<Reversal>) -> Vec<Reversal> {
             continue;
         };
         let manual =
-            run.iter().filter(|change| change.storage().is_manual()).map(|change| change.key.index());
-        let manual: Vec<_> = manual.collect();
-        manual.iter().for_each(|&key| observe::will_change(&object, key));
-        hooks::exclusive(&object, object.is_hooked(), || {
-            // Declared before the lock, so dropped after it.
-            let mut spent = Vec::new();
-            let mut data = transaction::lock(&object);
-            made.extend(run.iter_mut().map(|change| change.make(&mut data, &mut spent).is_some()));
+            Vec::from_iter(run.iter().map(|change| change.key).filter(|key| key.field().is_manual()));
+        manual.iter().for_each(|key| observe::will_change(&object, key.index()));
+        rewrite::overwrite(&object, |data, spent| {
+            made.extend(run.iter_mut().map(|change| change.make(data, spent).is_some()));
         });
-        manual.iter().rev().for_each(|&key| observe::did_change(&object, key));
+        manual.iter().rev().for_each(|key| observe::did_change(&object, key.index()));
     }
     changes.into_iter().zip(made).filter_map(|(change, made)| made.then_some(change)).collect()
 }
 
 impl Reversal {
-    fn storage(&self) -> &'static dyn Storage {
-        self.key.storage().expect("only fields are recorded")
-    }
-
     /// Whether the field may differ from the value to put back.
     fn is_needed(&self) -> bool {
         let (Some(object), [Some(value), _]) = (self.object.upgrade(), self.undoing.values()) else {
             return false;
         };
-        let storage = self.storage();
+        let storage = self.key.field();
         object.lock::<false>(self.key.name()).lend(|data| storage.differ(storage.slot(data), value))
     }
 
     /// Changes the field, notifies, and becomes its own inverse. Fails for an edit that an unrecorded write has
     /// left without a place.
-    fn make(&mut self, data: &mut Writing<'_, dyn Data>, spent: &mut Vec<Box<dyn Payload>>) -> Option<()> {
-        let (storage, object, key) = (self.storage(), data.object(), self.key.index());
+    fn make(&mut self, data: &mut Writing<'_, dyn Data>, spent: &mut Spent) -> Option<()> {
+        let (storage, object, key) = (self.key.field(), data.object(), self.key.index());
         if let Some(value) = self.undoing.old_mut() {
             storage.swap(storage.slot_mut(&mut **data), value);
             spent.extend(storage.announce(data, value));

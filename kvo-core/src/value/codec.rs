@@ -3,6 +3,7 @@
 use std::any::{Any, type_name};
 
 use super::{Peek, Place, Value};
+use crate::notice::AnyEdit;
 use crate::{AnyObject, Class, Error};
 
 /// A type that converts to and from a [`Value`].
@@ -141,7 +142,7 @@ pub(crate) enum Shape {
         inner: fn() -> &'static dyn Type,
         get: fn(&dyn Any) -> Option<&dyn Any>,
     },
-    Collection(Items),
+    Collection(Container),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,13 +153,38 @@ pub(crate) enum Scalar {
 }
 
 /// Access to the elements of a collection without converting all of it.
-pub(crate) struct Items {
+pub(crate) struct Container {
     pub(crate) layout: Layout,
-    pub(crate) item: fn() -> &'static dyn Type,
+    pub(super) item: fn() -> &'static dyn Type,
     pub(super) len: fn(&dyn Any) -> usize,
     /// The element that a path segment names.
     pub(super) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
     pub(super) for_each: for<'a> fn(&'a dyn Any, &mut dyn FnMut(Place<'a>, Peek<'a>)),
+}
+
+impl Container {
+    /// The type of the elements, which for a map are its values.
+    pub(crate) fn item(&self) -> &'static dyn Type {
+        (self.item)()
+    }
+
+    /// Visits the elements that an edit of this collection removes, and then those that it inserts.
+    pub(crate) fn for_each_edited(&self, edit: &dyn AnyEdit, mut visit: impl FnMut(EditedItem<'_>)) {
+        let item = self.item();
+        let key_type = if let Layout::Map { key } = self.layout { Some(key()) } else { None };
+        edit.for_each_item(&mut |inserted, key, value| {
+            let key = key.zip(key_type).map(|(key, ty)| Peek::new(key, ty));
+            visit(EditedItem { inserted, key, value: Peek::new(value, item) });
+        });
+    }
+}
+
+/// An element that an edit inserts or removes.
+pub(crate) struct EditedItem<'a> {
+    pub(crate) inserted: bool,
+    /// Only an entry of a map has one.
+    pub(crate) key: Option<Peek<'a>>,
+    pub(crate) value: Peek<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -174,6 +200,11 @@ impl dyn Type {
         (cast::<Codec<V>>(self).from_value)(value)
     }
 
+    /// Its elements, if it is a collection.
+    pub(crate) fn container(&self) -> Option<&Container> {
+        if let Shape::Collection(container) = self.shape() { Some(container) } else { None }
+    }
+
     /// The type inside any number of `Option`s.
     pub(crate) fn required(&'static self) -> &'static dyn Type {
         match self.shape() {
@@ -186,7 +217,9 @@ impl dyn Type {
     pub(crate) fn is_weak(&self) -> bool {
         match self.shape() {
             Shape::Object { weak, .. } => *weak,
-            Shape::Optional { inner: item, .. } | Shape::Collection(Items { item, .. }) => item().is_weak(),
+            Shape::Optional { inner: item, .. } | Shape::Collection(Container { item, .. }) => {
+                item().is_weak()
+            }
             _ => false,
         }
     }
@@ -198,8 +231,10 @@ impl dyn Type {
             Shape::Dynamic => true,
             Shape::Object { weak, .. } => !weak,
             Shape::Optional { inner, .. } => inner().can_hold_objects(),
-            Shape::Collection(Items { layout: Layout::Map { key }, .. }) if key().can_hold_objects() => true,
-            Shape::Collection(items) => (items.item)().can_hold_objects(),
+            Shape::Collection(Container { layout: Layout::Map { key }, .. }) if key().can_hold_objects() => {
+                true
+            }
+            Shape::Collection(items) => items.item().can_hold_objects(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use super::codec::{Form, Native, cast};
 use super::describe::{lossy, unparsable};
 use super::opaque::AsOpaque;
-use super::{Codec, Items, Layout, Place, Shape, Value, ValueType};
+use super::{Codec, Container, Layout, Place, Shape, Value, ValueType};
 use crate::Error;
 
 /// Copies a container that was made opaque as a whole, element by element, since it need not be `Clone`.
@@ -36,16 +36,16 @@ pub(super) fn option<T: 'static, F: Form<T>>() -> &'static Codec<Option<T>> {
 }
 
 /// A list or a set.
-pub trait Sequence: FromIterator<Self::Item> + 'static {
+pub trait Unkeyed: FromIterator<Self::Item> + 'static {
     type Item: 'static;
     const ORDERED: bool;
     fn items(&self) -> impl ExactSizeIterator<Item = &Self::Item>;
 }
 
-pub(super) fn sequence<C: Sequence, F: Form<C::Item>>() -> &'static Codec<C> {
+pub(super) fn unkeyed<C: Unkeyed, F: Form<C::Item>>() -> &'static Codec<C> {
     const {
         &Codec {
-            shape: Shape::Collection(Items {
+            shape: Shape::Collection(Container {
                 layout: if C::ORDERED { Layout::List } else { Layout::Set },
                 item: F::erased,
                 len: |all| cast::<C>(all).items().len(),
@@ -63,7 +63,7 @@ pub(super) fn sequence<C: Sequence, F: Form<C::Item>>() -> &'static Codec<C> {
             to_value: |all: &C| all.items().map(F::codec().to_value).collect(),
             from_value: |value| match value {
                 Value::List(items) => items.iter().map(F::codec().from_value).collect(),
-                _ => unwrapped(sequence::<C, F>(), value),
+                _ => unwrapped(unkeyed::<C, F>(), value),
             },
             link: None,
             from_text: |text| Err(unparsable::<C>(text)),
@@ -80,7 +80,7 @@ pub trait Keyed: FromIterator<(Self::Key, Self::Item)> + 'static {
 }
 
 const fn map_shape<M: Keyed, K: Form<M::Key>, F: Form<M::Item>>() -> Shape {
-    Shape::Collection(Items {
+    Shape::Collection(Container {
         layout: Layout::Map { key: K::erased },
         item: F::erased,
         len: |map| cast::<M>(map).entries().len(),
@@ -145,9 +145,9 @@ macro_rules! value_type {
     };
 }
 
-macro_rules! sequence {
+macro_rules! unkeyed {
     ($container:ty, ordered: $ordered:literal, T: [$($bounds:tt)*] $($rest:tt)*) => {
-        impl<T: 'static + $($bounds)* $($rest)*> Sequence for $container {
+        impl<T: 'static + $($bounds)* $($rest)*> Unkeyed for $container {
             type Item = T;
             const ORDERED: bool = $ordered;
 
@@ -156,7 +156,7 @@ macro_rules! sequence {
             }
         }
 
-        value_type!([T: ValueType + $($bounds)* $($rest)*] $container => sequence::<Self, Native>());
+        value_type!([T: ValueType + $($bounds)* $($rest)*] $container => unkeyed::<Self, Native>());
     };
 }
 
@@ -180,9 +180,9 @@ macro_rules! keyed {
 }
 
 value_type!([T: ValueType] Option<T> => option::<T, Native>());
-sequence!(Vec<T>, ordered: true, T: []);
-sequence!(VecDeque<T>, ordered: true, T: []);
-sequence!(BTreeSet<T>, ordered: false, T: [Ord]);
-sequence!(HashSet<T, S>, ordered: false, T: [Eq + Hash], S: BuildHasher + Default + 'static);
+unkeyed!(Vec<T>, ordered: true, T: []);
+unkeyed!(VecDeque<T>, ordered: true, T: []);
+unkeyed!(BTreeSet<T>, ordered: false, T: [Ord]);
+unkeyed!(HashSet<T, S>, ordered: false, T: [Eq + Hash], S: BuildHasher + Default + 'static);
 keyed!(BTreeMap<K, T>, K: [Ord]);
 keyed!(HashMap<K, T, S>, K: [Eq + Hash], S: BuildHasher + Default + 'static);

@@ -16,7 +16,7 @@ mod word;
 use std::collections::BTreeMap;
 
 pub use self::codec::{Codec, ValueType};
-pub(crate) use self::codec::{Items, Layout, Scalar, Shape, Type};
+pub(crate) use self::codec::{Container, EditedItem, Layout, Scalar, Shape, Type};
 pub(crate) use self::compare::Alike;
 pub(crate) use self::describe::{mismatch, short_type_name};
 pub use self::opaque::Opaque;

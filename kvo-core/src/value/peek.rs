@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::codec::cast;
-use super::{Codec, Items, Shape, Type, Value};
+use super::{Codec, Shape, Type, Value};
 use crate::AnyObject;
 
 /// A borrowed value together with its type.
@@ -29,7 +29,7 @@ impl<V: 'static> Codec<V> {
 }
 
 impl<'a> Peek<'a> {
-    /// `value` must be of the type that `ty` describes. For an item of an edit, that is [`Items::item`].
+    /// `value` must be of the type that `ty` describes.
     pub(crate) fn new(value: &'a dyn Any, ty: &'static dyn Type) -> Self {
         Self { value, ty }
     }
@@ -47,6 +47,11 @@ impl<'a> Peek<'a> {
         self.ty.to_value(self.value)
     }
 
+    /// The path segment that names a map entry with this key.
+    pub(crate) fn to_key(self) -> String {
+        self.to_value().into_key()
+    }
+
     /// The value inside any number of `Option`s.
     pub(crate) fn present(self) -> Option<Self> {
         match self.ty.shape() {
@@ -55,24 +60,20 @@ impl<'a> Peek<'a> {
         }
     }
 
-    fn items(self) -> Option<&'static Items> {
-        if let Shape::Collection(items) = self.ty.shape() { Some(items) } else { None }
-    }
-
     /// The number of elements, if this is a collection.
     pub(crate) fn len(self) -> Option<usize> {
-        self.items().map(|items| (items.len)(self.value))
+        self.ty.container().map(|items| (items.len)(self.value))
     }
 
     /// The element of a list or a map that `segment` names.
     pub(crate) fn get(self, segment: &str) -> Option<Self> {
-        let items = self.items()?;
-        Some(Self::new((items.get)(self.value, segment)?, (items.item)()))
+        let items = self.ty.container()?;
+        Some(Self::new((items.get)(self.value, segment)?, items.item()))
     }
 
     /// Visits the elements, if this is a collection.
     pub(crate) fn for_each(self, mut visit: impl FnMut(Place<'a>, Self)) {
-        if let Some(items) = self.items() {
+        if let Some(items) = self.ty.container() {
             (items.for_each)(self.value, &mut visit);
         }
     }
@@ -84,7 +85,7 @@ impl<'a> Peek<'a> {
 
     fn children_at(self, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
         let Some(this) = self.present().filter(|this| this.ty.can_hold_objects()) else { return };
-        if this.items().is_none() {
+        if this.ty.container().is_none() {
             return objects_in(this.to_value(), path, visit);
         }
         let mut below = [path, &[Place::Member]].concat();

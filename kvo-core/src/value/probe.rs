@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::codec::{Form, Native};
-use super::containers::{self, Keyed, Sequence};
+use super::containers::{self, Keyed, Unkeyed};
 use super::opaque::AsOpaque;
 use super::{Codec, ValueType};
 
@@ -42,7 +42,7 @@ macro_rules! ladder {
 ladder! {
     0 [V: ValueType] V => V::codec();
     1 [T: Clone + 'static] Option<T> => containers::option::<T, AsOpaque>();
-    2 [C: Sequence<Item: Clone>] C => containers::sequence::<C, AsOpaque>();
+    2 [C: Unkeyed<Item: Clone>] C => containers::unkeyed::<C, AsOpaque>();
     3 [M: Keyed<Key: ValueType, Item: Clone>] M => containers::map::<M, AsOpaque>();
     4 [M: Keyed<Key: Clone, Item: ValueType> + Clone] M => containers::opaque_keyed_map::<M, Native>();
     5 [V: Clone + 'static] V => AsOpaque::codec();

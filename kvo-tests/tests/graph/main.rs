@@ -6,5 +6,6 @@ mod forms;
 mod model;
 mod patches;
 mod random;
+mod rewrites;
 mod serial;
 mod undo;

@@ -70,3 +70,23 @@ fn validators_see_the_final_state() {
     assert!(span.set_values_for_keys([("lo", 15), ("hi", 12)]).is_err());
     assert_eq!((span.lo(), span.hi()), (10, 20));
 }
+
+#[derive(Observable)]
+struct Meter {
+    #[observable(set = |_, reading: u32| reading * 2)]
+    reading: u32,
+    #[observable(validate = |_: &Meter, limit: &u32| if *limit < 10 { Ok(()) } else { Err("too high") })]
+    limit: u32,
+    next: Option<MeterRef>,
+}
+
+#[test]
+fn a_late_refusal_restores_fields_without_their_custom_setters() {
+    let second = MeterRef::new(Meter { reading: 0, limit: 0, next: None });
+    let first = MeterRef::new(Meter { reading: 3, limit: 0, next: Some(second.clone()) });
+    // With hooks, neither object's verdict is known before it is written.
+    let hook = |meter: &MeterRef| meter.hook(key_path!(Meter.limit), |_, limit, next| next(limit));
+    let _hooks = [&first, &second].map(hook);
+    assert!(first.set_values_for_keys([("reading", 5), ("next.limit", 99)]).is_err());
+    assert_eq!((first.reading(), second.limit()), (3, 0));
+}
