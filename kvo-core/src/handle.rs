@@ -13,7 +13,7 @@ use crate::path::{FieldPath, KeyPath, KeyedPath, Reach, WritablePath};
 use crate::raw::{AnyObject, SendIf, SyncIf, View};
 use crate::tracking::{note_read, untracked};
 use crate::weak::WeakRef;
-use crate::{Error, register};
+use crate::{AssociationKey, Error, Extensible, KeyValueCoding, Value, register};
 
 /// The library's methods on a generated handle such as `PersonRef`.
 ///
@@ -332,6 +332,76 @@ pub trait Handle: Reference {
     /// A path, computed key or effect also appears once for each key of this object that it depends on.
     fn observers(&self) -> Vec<ObserverInfo> {
         object_of(self).observers()
+    }
+
+    // These take no `self`, so that a method call finds only the trait that they forward to.
+
+    /// [`KeyValueCoding::value_for_key_path`], for when a field hides it.
+    ///
+    /// # Errors
+    ///
+    /// As that method.
+    fn value_for_key_path(this: &Self, path: &str) -> Result<Value, Error> {
+        KeyValueCoding::value_for_key_path(this, path)
+    }
+
+    /// [`KeyValueCoding::set_value_for_key_path`], for when a field hides it.
+    ///
+    /// # Errors
+    ///
+    /// As that method.
+    fn set_value_for_key_path(this: &Self, path: &str, value: impl Into<Value>) -> Result<(), Error> {
+        KeyValueCoding::set_value_for_key_path(this, path, value)
+    }
+
+    /// [`KeyValueCoding::add_observer_for_key_path`], for when a field hides it.
+    ///
+    /// # Errors
+    ///
+    /// As that method.
+    #[track_caller]
+    fn add_observer_for_key_path<F>(
+        this: &Self,
+        path: &str,
+        options: Options,
+        f: F,
+    ) -> Result<Observation, Error>
+    where
+        F: FnMut(&Self, &Change<'_, Value>) + SendIf<Self::Kind> + 'static,
+    {
+        KeyValueCoding::add_observer_for_key_path(this, path, options, f)
+    }
+
+    /// [`Extensible::associated`], for when a field hides it.
+    fn associated<V: Clone + SyncIf<Self::Kind>>(this: &Self, key: &'static AssociationKey<V>) -> Option<V> {
+        Extensible::associated(this, key)
+    }
+
+    /// [`Extensible::set_associated`], for when a field hides it.
+    fn set_associated<V: SyncIf<Self::Kind>>(this: &Self, key: &'static AssociationKey<V>, value: V) {
+        Extensible::set_associated(this, key, value);
+    }
+
+    /// [`Streams::values`](crate::Streams::values), for when a field hides it.
+    #[cfg(feature = "stream")]
+    #[track_caller]
+    fn values<P>(this: &Self, path: P) -> crate::Values<P::Value>
+    where
+        Self: IsA<P::Root>,
+        P: KeyPath<Leaf: Clone, Value: SendIf<Self::Kind>>,
+    {
+        crate::Streams::values(this, path)
+    }
+
+    /// [`Patches::observe_patches`](crate::Patches::observe_patches), for when a field hides it.
+    #[cfg(feature = "json")]
+    #[track_caller]
+    fn observe_patches<F>(this: &Self, f: F) -> Observation
+    where
+        Self::Model: serde::Serialize,
+        F: FnMut(&Self, &crate::Patch) + SendIf<Self::Kind> + 'static,
+    {
+        crate::Patches::observe_patches(this, f)
     }
 }
 

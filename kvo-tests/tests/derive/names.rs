@@ -110,3 +110,33 @@ fn what_the_user_allows_on_a_field_is_not_reported_again() {
     let ported = PortedRef::new(Ported::default());
     assert_eq!(heard(&ported, key_path!(Ported.isHidden), || ported.set_isHidden(true)), [true]);
 }
+
+#[test]
+fn handle_reaches_the_methods_of_the_other_traits_that_fields_hide() -> Result<(), Error> {
+    #[derive(Default, Observable, serde::Serialize)]
+    struct Crowded {
+        values: u8,
+        value_for_key_path: u8,
+        add_observer_for_key_path: u8,
+        associated: u8,
+        observe_patches: u8,
+    }
+    static MARK: AssociationKey<char> = AssociationKey::new();
+
+    let (crowded, log) = (CrowdedRef::new(Crowded::default()), kvo_tests::Log::new());
+    let (changes, patches) = (log.clone(), log.clone());
+    let _watch = Handle::add_observer_for_key_path(&crowded, "values", Options::NEW, move |_, _| {
+        changes.push("change")
+    })?;
+    let _sync = Handle::observe_patches(&crowded, move |_, _| patches.push("patch"));
+    Handle::set_value_for_key_path(&crowded, "values", 3)?;
+    assert_eq!(
+        (Handle::value_for_key_path(&crowded, "values")?, log.take()),
+        (3.into(), vec!["change", "patch"])
+    );
+
+    let mut values = futures_lite::stream::block_on(Handle::values(&crowded, key_path!(Crowded.values)));
+    Handle::set_associated(&crowded, &MARK, 'x');
+    assert_eq!((values.next(), Handle::associated(&crowded, &MARK)), (Some(3), Some('x')));
+    Ok(())
+}
