@@ -72,7 +72,7 @@ pub use handle::Handle;
 pub use key::hooks::Hook;
 pub use key::{Checked, Editor, Outcome, Unchecked};
 pub use kvc::{KeyDescription, KeyValueCoding, Observer, ObserverRef};
-pub use kvo_derive::Observable;
+pub use kvo_derive::{Observable, ValueType};
 pub use model::{IsA, Observable, Reference};
 pub use observe::{Observation, ObserverInfo};
 #[cfg(feature = "json")]

@@ -39,6 +39,16 @@ pub struct FieldOptions {
     pub given: Vec<Ident>,
 }
 
+#[derive(Default)]
+pub struct EnumOptions {
+    pub krate: Option<Path>,
+}
+
+#[derive(Default)]
+pub struct VariantOptions {
+    pub rename: Option<Ident>,
+}
+
 pub struct Distinct {
     pub span: Span,
     pub compare: Option<Expr>,
@@ -89,6 +99,28 @@ impl FieldOptions {
             }?;
             options.given.push(name.clone());
             Ok(())
+        });
+        options
+    }
+}
+
+impl EnumOptions {
+    pub fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        each_option(attrs, errors, |name, meta| match name.to_string().as_str() {
+            "crate" => once(&mut options.krate, name, value(name, meta, "path::to::kvo_core")?),
+            _ => Err(unknown(name, "the enum", &["crate"], "a variant", &["rename"])),
+        });
+        options
+    }
+}
+
+impl VariantOptions {
+    pub fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        each_option(attrs, errors, |name, meta| match name.to_string().as_str() {
+            "rename" => once(&mut options.rename, name, value(name, meta, "name")?),
+            _ => Err(unknown(name, "a variant", &["rename"], "the enum", &["crate"])),
         });
         options
     }

@@ -8,6 +8,7 @@ mod key_path;
 mod model;
 mod resolve;
 mod validate;
+mod value_type;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
@@ -43,6 +44,25 @@ pub fn derive_observable(input: TokenStream) -> TokenStream {
     validate::check(&mut model, &mut errors);
     let mut output = errors.into_tokens();
     output.extend(emit::expand(&model));
+    output.into()
+}
+
+/// Lets strings and forms read and write an enum whose variants have no fields.
+///
+/// A variant's `Value` is its name in snake case: `"high_contrast"` for `HighContrast`. On the way back, surrounding
+/// space is ignored, and so is ASCII case unless it tells two variants apart. Any other text is an error that lists
+/// the names. The enum also gets `Into<Value>`.
+///
+/// | `#[observable(..)]` | on | meaning |
+/// | --- | --- | --- |
+/// | `crate = path` | enum | where `kvo_core` is, if it was renamed |
+/// | `rename = name` | variant | another name |
+#[proc_macro_derive(ValueType, attributes(observable))]
+pub fn derive_value_type(input: TokenStream) -> TokenStream {
+    let mut errors = validate::Errors::default();
+    let impls = value_type::expand(&parse_macro_input!(input as DeriveInput), &mut errors);
+    let mut output = errors.into_tokens();
+    output.extend(impls);
     output.into()
 }
 

@@ -12,27 +12,25 @@ use crate::{AnyObject, Class, Error};
 /// value. Implement this trait to make it printable, comparable and settable from text. If the type converts
 /// to a list or a map, string paths lead into it. The objects in its `Value` count as strongly held.
 ///
+/// An enum whose variants have no fields can [derive](derive@crate::ValueType) it.
+///
 /// ```
 /// use kvo_core::{Error, Value, ValueType};
 ///
+/// #[derive(Debug, PartialEq, ValueType)]
+/// enum Theme { Light, HighContrast }
+///
 /// #[derive(Debug, PartialEq)]
-/// enum Theme { Light, Dark }
+/// struct Metres(f64);
 ///
-/// impl ValueType for Theme {
-///     fn to_value(&self) -> Value {
-///         match self { Theme::Light => "light", Theme::Dark => "dark" }.into()
-///     }
-///
-///     fn from_value(value: &Value) -> Result<Self, Error> {
-///         match value.to::<String>()?.as_str() {
-///             "light" => Ok(Theme::Light),
-///             "dark" => Ok(Theme::Dark),
-///             _ => Err(Error::invalid("the themes are light and dark")),
-///         }
-///     }
+/// impl ValueType for Metres {
+///     fn to_value(&self) -> Value { self.0.into() }
+///     fn from_value(value: &Value) -> Result<Self, Error> { value.to().map(Self) }
+///     fn from_text(text: &str) -> Result<Self, Error> { f64::from_text(text.trim_end_matches('m')).map(Self) }
 /// }
 ///
-/// assert_eq!(Theme::from_text("dark")?, Theme::Dark);
+/// assert_eq!(Theme::from_text("high_contrast")?, Theme::HighContrast);
+/// assert_eq!(Metres::from_text("1.5 m")?, Metres(1.5));
 /// # Ok::<(), Error>(())
 /// ```
 #[diagnostic::on_unimplemented(

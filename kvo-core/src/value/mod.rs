@@ -11,6 +11,7 @@ mod opaque;
 mod peek;
 mod probe;
 mod scalars;
+mod variant;
 mod word;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ pub(crate) use self::describe::{mismatch, short_type_name};
 pub use self::opaque::Opaque;
 pub(crate) use self::peek::{Peek, Place};
 pub use self::probe::CodecProbe;
+pub use self::variant::{variant, variant_codec};
 pub(crate) use self::word::Word;
 use crate::{AnyObject, Error};
 

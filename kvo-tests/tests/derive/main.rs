@@ -1,5 +1,6 @@
 //! The derive, on the structs and in the surroundings that real programs have.
 
+mod enums;
 mod generics;
 mod hygiene;
 pub mod lints;

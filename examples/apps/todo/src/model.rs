@@ -79,7 +79,8 @@ impl ViewRef {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+// Any type can be a field. `ValueType` lets the inspector show this one, and set it from text.
+#[derive(Clone, Copy, PartialEq, ValueType)]
 pub enum Filter {
     All,
     Open,
@@ -97,22 +98,5 @@ impl Filter {
 
     fn admits(self, task: &TaskRef) -> bool {
         self == Self::All || task.done() == (self == Self::Done)
-    }
-}
-
-// Any type can be a field. This lets the inspector show this one, and set it from text.
-impl ValueType for Filter {
-    fn to_value(&self) -> Value {
-        Value::from(match self {
-            Self::All => "all",
-            Self::Open => "open",
-            Self::Done => "done",
-        })
-    }
-
-    fn from_value(value: &Value) -> Result<Self, Error> {
-        let named =
-            [Self::All, Self::Open, Self::Done].into_iter().find(|filter| filter.to_value() == *value);
-        named.ok_or_else(|| Error::invalid("the filters are all, open and done"))
     }
 }

@@ -232,7 +232,7 @@ fn the_inspector_writes_like_any_other_code() {
     user.types("glist.all_done\ne⌫yes\n").sees("0 open, 3 done");
     assert_eq!(user.types("uu").rows(), ROWS);
     user.types("glist.remaining\ne\n").sees("can be read, but not written");
-    user.types("⎋gfilter\ne⌫some\n").sees("the filters are all, open and done");
+    user.types("⎋gfilter\ne⌫some\n").sees("one of all, open, done");
     assert_eq!(user.types("⌫done\n").rows(), ["> [x] tea"]);
 }
 
