@@ -59,7 +59,7 @@ pub fn derive_observable(input: TokenStream) -> TokenStream {
 /// | `rename = name` | variant | another name |
 #[proc_macro_derive(ValueType, attributes(observable))]
 pub fn derive_value_type(input: TokenStream) -> TokenStream {
-    let mut errors = validate::Errors::default();
+    let mut errors = errors::Errors::default();
     let impls = value_type::expand(&parse_macro_input!(input as DeriveInput), &mut errors);
     let mut output = errors.into_tokens();
     output.extend(impls);

@@ -1,7 +1,7 @@
 //! `#[derive(ValueType)]`, for an enum whose variants have no fields.
 
 use crate::attr::{EnumOptions, VariantOptions};
-use crate::validate::Errors;
+use crate::errors::Errors;
 use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::quote;
