@@ -30,18 +30,11 @@ impl Address {
     /// Has `source` forward `topic` to the listener, under `tag`.
     #[inline]
     pub(crate) fn link(&self, source: &AnyObject, topic: Topic, wants: Wants, tag: u32) -> Subscription {
-        let site = self.site.clone();
-        if source.address() == self.host.address() {
-            return Subscription::add(
-                source,
-                topic,
-                wants,
-                site,
-                Box::new(Nobody),
-                Role::Relays(self.id, tag),
-            );
-        }
-        Subscription::add(source, topic, wants, site, self.forwarder(source, wants, tag), Role::Links)
+        let (listener, role): (Box<dyn Listener>, _) = match source.address() == self.host.address() {
+            true => (Box::new(Nobody), Role::Relays(self.id, tag)),
+            false => (self.forwarder(source, wants, tag), Role::Links),
+        };
+        Subscription::add(source, topic, wants, &self.site, listener, role)
     }
 
     /// Like [`link`](Self::link), for only the notices that `matter`.
@@ -69,7 +62,7 @@ impl Address {
 
         let filter = Box::new(Filter(matter, self.forwarder(source, wants, tag)));
         // Unlike the listener, the filter looks at the notice.
-        Subscription::add(source, topic, wants | Wants::OLD, self.site.clone(), filter, Role::Links)
+        Subscription::add(source, topic, wants | Wants::OLD, &self.site, filter, Role::Links)
     }
 
     #[inline]

@@ -43,17 +43,26 @@ pub(super) struct TopicState {
 }
 
 impl TopicState {
-    /// Counts a listener in or out, and returns the new union.
+    /// Counts a listener in, and returns the new union. Listeners of one key mostly want the same, so the list is short.
     #[inline(always)]
-    fn count(&mut self, wants: Wants, step: i32) -> Wants {
-        // Listeners of one key mostly want the same, so the list is short.
-        match self.counts.iter().position(|(known, _)| *known == wants) {
-            Some(position) => self.counts[position].1 = self.counts[position].1.wrapping_add_signed(step),
+    fn count_in(&mut self, wants: Wants) -> Wants {
+        match self.counts.iter_mut().find(|(known, _)| *known == wants) {
+            Some((_, count)) => *count += 1,
             None => self.counts.push((wants, 1)),
         }
-        self.wants =
-            self.counts.iter().fold(Wants::NOTHING, |all, &(wants, count)| all | wants.when(count > 0));
+        self.wants = self.wants | wants;
         self.wants
+    }
+
+    #[inline(always)]
+    fn count_out(&mut self, wants: Wants) -> Wants {
+        let mut all = Wants::NOTHING;
+        for (known, count) in &mut self.counts {
+            *count -= u32::from(*known == wants);
+            all = all | known.when(*count > 0);
+        }
+        self.wants = all;
+        all
     }
 }
 
@@ -73,18 +82,14 @@ pub(super) struct Staged {
     pub(super) land: Landing,
 }
 
-#[derive(Default)]
 struct Slot {
     generation: u32,
-    registration: Option<Registration>,
-}
-
-pub(super) struct Registration {
-    pub(super) topic: Topic,
-    pub(super) wants: Wants,
-    pub(super) site: Site,
+    topic: Topic,
+    wants: Wants,
     /// It forwards to a listener elsewhere.
-    pub(super) is_link: bool,
+    is_link: bool,
+    /// `None` while the slot is free.
+    site: Option<Site>,
 }
 
 impl Books<'_, '_> {
@@ -149,36 +154,46 @@ impl Ledger {
     /// Makes room for a listener. Returns its id, the last write that it is not to hear, and what its topic's
     /// listeners now want.
     #[inline(always)]
-    pub(super) fn register(&mut self, registration: Registration) -> (Id, u64, Wants) {
-        let Registration { topic, wants, .. } = registration;
+    pub(super) fn register(
+        &mut self,
+        topic: Topic,
+        wants: Wants,
+        site: &Site,
+        is_link: bool,
+    ) -> (Id, u64, Wants) {
         // Readers have not seen a staged write yet, so a new listener must hear it.
         let staged =
             self.staged.as_ref().filter(|staged| [Topic::key(staged.key), Topic::ANY_KEY].contains(&topic));
         let (seq, since) = (self.seq, staged.map_or(self.seq, |staged| staged.seq - 1));
         let state = self.topic(topic);
         state.joined = seq;
-        let all = state.count(wants, 1);
+        let all = state.count_in(wants);
         let index = self.free.pop().unwrap_or_else(|| self.add_slot());
         let slot = &mut self.slots[index as usize];
-        slot.registration = Some(registration);
+        (slot.topic, slot.wants, slot.is_link, slot.site) = (topic, wants, is_link, Some(site.clone()));
         (Id::new(index, slot.generation), since, all)
     }
 
     fn add_slot(&mut self) -> u32 {
-        self.slots.push(Slot::default());
+        self.slots.push(Slot {
+            generation: 0,
+            topic: Topic::NONE,
+            wants: Wants::NOTHING,
+            is_link: false,
+            site: None,
+        });
         u32::try_from(self.slots.len() - 1).expect("an object has fewer than 2^32 observers")
     }
 
     /// Returns what its topic's listeners now want, unless the listener was removed before.
     #[inline(always)]
     pub(super) fn unregister(&mut self, id: Id) -> Option<Wants> {
-        let slot = &mut self.slots[id.slot()];
-        let Registration { topic, wants, .. } =
-            *slot.registration.as_ref().filter(|_| slot.generation == id.generation())?;
-        slot.registration = None;
+        let slot = Some(&mut self.slots[id.slot()]).filter(|slot| slot.generation == id.generation())?;
+        let (topic, wants) = (slot.topic, slot.wants);
+        slot.site = None;
         slot.generation = slot.generation.wrapping_add(1);
         self.free.push(id.slot() as u32);
-        Some(self.topic(topic).count(wants, -1))
+        Some(self.topic(topic).count_out(wants))
     }
 
     pub(super) fn is_live(&self, id: Id) -> bool {
@@ -199,10 +214,10 @@ impl Ledger {
             None if topic == Topic::ANY_KEY => "<any key>",
             None => "<lifetime>",
         };
-        let registrations = self.slots.iter().filter_map(|slot| slot.registration.as_ref());
-        registrations
-            .map(|r| ObserverInfo { site: r.site.clone(), link: r.is_link.then(|| name(r.topic)) })
-            .collect()
+        let describe = |slot: &Slot| {
+            Some(ObserverInfo { site: slot.site.clone()?, link: slot.is_link.then(|| name(slot.topic)) })
+        };
+        self.slots.iter().filter_map(describe).collect()
     }
 
     /// State that a higher layer keeps on this object, dropped with it.

@@ -2,7 +2,6 @@
 
 use super::backlog::schedule_settle;
 use super::forward::Address;
-use super::ledger::Registration;
 use super::listener::{Id, Listener, ObserverInfo, Site};
 use super::table::{Entry, Mail, Nobody, Role};
 use crate::class::Side;
@@ -32,7 +31,7 @@ impl Subscription {
         object: &AnyObject,
         topic: Topic,
         wants: Wants,
-        site: Site,
+        site: &Site,
         listener: Box<dyn Listener>,
         role: Role,
     ) -> Self {
@@ -48,7 +47,7 @@ impl Subscription {
         }
         object.set_isa(class);
         let is_link = matches!(role, Role::Links | Role::Relays(..));
-        let (id, since, all) = books.register(Registration { topic, wants, site, is_link });
+        let (id, since, all) = books.register(topic, wants, site, is_link);
         let entry = Entry::new(listener, role, id, since, wants);
         if let Some(mut turn) = books.take_turn() {
             turn.add(topic, all, entry);
@@ -67,7 +66,7 @@ impl Subscription {
         site: Site,
         listener: Box<dyn Listener>,
     ) -> Self {
-        Self::add(object, topic, wants, site, listener, Role::Listens)
+        Self::add(object, topic, wants, &site, listener, Role::Listens)
     }
 
     /// Adds a listener of one stored key, which `start`s with the key's value and then settles. No write falls
@@ -101,14 +100,8 @@ impl Subscription {
         build: impl FnOnce(Address) -> L,
     ) -> Self {
         dispatch::deferring(|| {
-            let subscription = Self::add(
-                host,
-                Topic::NONE,
-                Wants::NOTHING,
-                site.clone(),
-                Box::new(Nobody),
-                Role::Awaits(false),
-            );
+            let subscription =
+                Self::add(host, Topic::NONE, Wants::NOTHING, &site, Box::new(Nobody), Role::Awaits(false));
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
             let listener = build(Address { host: host.downgrade(), id, site, anchored });
             send(host.books(), Mail::Fill(id, Box::new(listener)));
@@ -137,7 +130,7 @@ impl Subscription {
     /// should own the token, so that nothing stays on `target` after the listener has gone.
     pub(crate) fn token(target: &AnyObject, site: Site) -> (Self, Id) {
         let token =
-            Self::add(target, Topic::NONE, Wants::NOTHING, site, Box::new(Nobody), Role::Awaits(false));
+            Self::add(target, Topic::NONE, Wants::NOTHING, &site, Box::new(Nobody), Role::Awaits(false));
         let id = token.id;
         (token, id)
     }

@@ -184,7 +184,7 @@ where
         self.route.walk(root).ok().map(|owner| self.key.get(IsA::as_base(&*owner), copy))
     }
 
-    #[inline]
+    #[inline(always)]
     #[expect(private_interfaces, reason = "as in the trait")]
     fn attach(&self, root: &R::Root, request: Request<K::Value>) -> Subscription {
         let (object, index) = (object_of(root), self.key.meta().index);
