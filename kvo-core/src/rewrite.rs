@@ -1,7 +1,7 @@
 //! Writes that span several objects, and writes that put values in place exactly as they are.
 //!
 //! String paths, patches and undo all work through these. One object's validated write is a
-//! [`transaction`](crate::key::transaction).
+//! [`transaction`].
 
 use crate::Error;
 use crate::class::KeyInfo;

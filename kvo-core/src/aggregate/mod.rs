@@ -1,6 +1,6 @@
 //! The `@` operators: values derived from all the members of a collection.
 //!
-//! `@count` and `@each` are evaluated afresh, like computed keys. The others keep a running [`Tally`] in one
+//! `@count` and `@each` are evaluated afresh, like computed keys. The others keep a running [`tally`] in one
 //! listener, the [`node`], so that a change costs the same however many members there are.
 
 mod build;
