@@ -4,14 +4,15 @@
 //! [`transaction`].
 
 use crate::Error;
-use crate::class::KeyInfo;
+use crate::class::{KeyInfo, Side};
 use crate::dispatch::{self, batch};
 use crate::key::hooks;
 use crate::key::transaction::{self, Draft};
 use crate::model::Data;
-use crate::notice::Payload;
-use crate::observe::Epoch;
+use crate::notice::{Payload, Wants};
+use crate::observe::{Epoch, Plan};
 use crate::raw::{AnyObject, Writing};
+use std::mem;
 
 /// One part of a write that must happen entirely or not at all.
 pub(crate) trait Part {
@@ -51,6 +52,30 @@ pub(crate) fn overwrite<R>(
         Epoch::note_write(object);
         f(&mut data, &mut spent)
     })
+}
+
+/// Makes an edit of a collection during [`overwrite`], and announces it.
+pub(crate) fn edit(
+    data: &mut Writing<'_, dyn Data>,
+    key: &KeyInfo,
+    mut change: Box<dyn Payload>,
+    spent: &mut Spent,
+) {
+    let (field, object) = (key.field(), data.object());
+    let plan = object.isa().notifies(key.index()).then(|| Plan::begin(data, key.index())).flatten();
+    let as_whole = plan.is_some_and(|plan| plan.stale || plan.wants.has(Wants::WHOLE));
+    data.lend_mut(|data| {
+        let old = as_whole.then(|| field.snapshot(object, data, Side::Old));
+        change.edit().expect("the change is an edit").apply_to(field.slot_mut(data));
+        if let Some(mut whole) = old {
+            whole.absorb(&mut *field.snapshot(object, data, Side::New));
+            spent.push(mem::replace(&mut change, whole));
+        }
+    });
+    spent.extend(match plan {
+        Some(plan) => plan.enqueue(data, change, false, false).map(|merged| merged.payload),
+        None => Some(change),
+    });
 }
 
 /// Swaps a draft with the object's values and announces `keys`, unless `accept` refuses the result.

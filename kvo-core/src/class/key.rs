@@ -101,6 +101,9 @@ pub(crate) enum Side {
 pub(crate) trait Storage: Send + Sync {
     fn thunk(&self) -> Thunk;
     fn is_manual(&self) -> bool;
+    /// Whether a custom setter or a hook has to see each new value whole.
+    #[cfg(feature = "json")]
+    fn is_intercepted(&self, object: &AnyObject) -> bool;
 
     fn slot<'a>(&self, data: &'a dyn Data) -> &'a dyn Any;
     fn slot_mut<'a>(&self, data: &'a mut dyn Data) -> &'a mut dyn Any;

@@ -40,12 +40,7 @@ impl<K: 'static, V: Clone + 'static> ElementEdit for MapEdit<K, V> {
         let Layout::Map { key } = write.container.layout else { return Err(ErrorKind::ReadOnly.into()) };
         let key = key().make(&key().parse(write.segment)?)?;
         let new = if write.new.is_null() { None } else { Some(write.container.item().make(&write.new)?) };
-        Ok(match (write.old.map(Peek::cloned), new) {
-            (Some(old), Some(new)) => Some(Self::Update { key, old, new }),
-            (None, Some(value)) => Some(Self::Insert { key, value }),
-            (Some(value), None) => Some(Self::Remove { key, value }),
-            (None, None) => None,
-        })
+        Ok(Self::between(key, write.old.map(Peek::cloned), new))
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Items<T>(SmallVec<[T; 1]>);
 
 impl<T> Items<T> {
     #[inline]
-    pub(super) fn one(item: T) -> Self {
+    pub(crate) fn one(item: T) -> Self {
         Self(SmallVec::from_buf([item]))
     }
 

@@ -57,6 +57,16 @@ impl<K, V> MapEdit<K, V> {
         mirror.apply(self);
     }
 
+    /// The edit that takes an entry from one state to another, unless it is absent from both.
+    pub(crate) fn between(key: K, old: Option<V>, new: Option<V>) -> Option<Self> {
+        match (old, new) {
+            (Some(old), Some(new)) => Some(Self::Update { key, old, new }),
+            (None, Some(value)) => Some(Self::Insert { key, value }),
+            (Some(value), None) => Some(Self::Remove { key, value }),
+            (None, None) => None,
+        }
+    }
+
     /// Returns the key of the entry that changed, or `None` for a reset.
     pub fn key(&self) -> Option<&K> {
         match self {

@@ -114,6 +114,11 @@ impl<T: Observable, V> Storage for Stored<T, V> {
         self.field.manual
     }
 
+    #[cfg(feature = "json")]
+    fn is_intercepted(&self, object: &AnyObject) -> bool {
+        self.field.set.is_some() || hooks::copy_if_hooked::<V>(object, self.field.meta.index).is_some()
+    }
+
     fn slot<'a>(&self, data: &'a dyn Data) -> &'a dyn Any {
         self.value(data)
     }

@@ -42,7 +42,7 @@ macro_rules! __ops {
             setter: __probe.setter(),
             equal: __probe.equal(),
             codec: __codec,
-            json: __probe.json(),
+            json: __probe.editable_json().or(__probe.json()),
         }
     }};
 }
@@ -129,6 +129,10 @@ pub trait Fallback<V: 'static> {
     }
 
     fn json(&self) -> JsonOps {
+        None
+    }
+
+    fn editable_json(&self) -> JsonOps {
         None
     }
 

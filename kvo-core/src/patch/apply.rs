@@ -32,8 +32,8 @@ impl From<serde_json::Error> for Refusal {
 const TOO_DEEP: Refusal = Refusal::Limit("levels of JSON in a patch", MAX_DEPTH);
 
 pub(super) fn apply(root: &Child, reviver: Reviver, operations: &[Operation]) -> Result<(), Error> {
-    let attempt = |quick| {
-        let mut trial = Trial::new(root, quick);
+    let attempt = |mode| {
+        let mut trial = Trial::new(root, mode);
         for (index, operation) in operations.iter().enumerate() {
             trial.run(operation).map_err(|refusal| match refusal {
                 Refusal::Reason(reason) => ErrorKind::BadPatch { operation: Some(index), reason },
@@ -44,18 +44,31 @@ pub(super) fn apply(root: &Child, reviver: Reviver, operations: &[Operation]) ->
         Ok::<_, Error>(revise::revisions(root, reviver, trial.reparented))
     };
     // A struct may refuse a collection that is only partly there, or a moved object where it would take its JSON.
-    let revisions = match attempt(true)? {
-        Ok(revisions) => revisions,
-        Err(_) => attempt(false)?
-            .map_err(|error| ErrorKind::BadPatch { operation: None, reason: sketch::describe(&error) })?,
-    };
+    let mut revisions = attempt(Mode::Edits)?;
+    for mode in [Mode::Members, Mode::Whole] {
+        if revisions.is_err() {
+            revisions = attempt(mode)?;
+        }
+    }
+    let revisions = revisions
+        .map_err(|error| ErrorKind::BadPatch { operation: None, reason: sketch::describe(&error) })?;
     super::commit::commit(revisions)
+}
+
+/// How much of the document a trial reads, from the least to the most.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// Only the elements that the patch names.
+    Edits,
+    /// Also the collections whose elements it changes.
+    Members,
+    /// All of each object on its paths. An object that moves to another parent is copied.
+    Whole,
 }
 
 struct Trial {
     root: Doc,
-    /// Whether collections may stay unread, and objects keep their identity when they move to another parent.
-    quick: bool,
+    mode: Mode,
     reparented: bool,
     copied: usize,
 }
@@ -82,9 +95,9 @@ fn given(value: &Value, depth: usize) -> Result<Doc, Refusal> {
 }
 
 impl Trial {
-    fn new(root: &Child, quick: bool) -> Self {
-        let root = Doc::Object(Box::new(Object::new(root.clone(), quick)));
-        Self { root, quick, reparented: false, copied: 0 }
+    fn new(root: &Child, mode: Mode) -> Self {
+        let root = Doc::Object(Box::new(Object::new(root.clone(), mode != Mode::Whole)));
+        Self { root, mode, reparented: false, copied: 0 }
     }
 
     fn run(&mut self, operation: &Operation) -> Result<(), Refusal> {
@@ -124,33 +137,25 @@ impl Trial {
             root.touched |= writing;
             return Ok(root.read(None)?);
         };
-        self.root.parent(path, writing)?.and_then(|parent| parent.get(last)).ok_or_else(|| missing(path))
+        let parent = self.parent(path, writing)?;
+        if let (true, Doc::Unread(unread)) = (writing, &mut *parent) {
+            unread.replace(last);
+        }
+        parent.get(last).ok_or_else(|| missing(path))
     }
 
     fn add(&mut self, path: &[String], value: Doc) -> Result<(), Refusal> {
         let Some(last) = path.last() else { return self.find(path, true).map(|body| *body = value) };
-        match self.root.parent(path, true)? {
-            Some(Doc::Map(members)) => drop(members.insert(last.clone(), value)),
-            Some(Doc::List(items)) => {
-                let index = if last == "-" { Some(items.len()) } else { array_index(last) };
-                let index = index.filter(|&index| index <= items.len()).ok_or_else(|| missing(path))?;
-                items.insert(index, value);
-            }
-            _ => return Err(missing(path)),
-        }
-        Ok(())
+        self.parent(path, true)?.insert(last, value).ok_or_else(|| missing(path))
     }
 
     fn remove(&mut self, path: &[String]) -> Result<Doc, Refusal> {
         let last = path.last().ok_or_else(|| Refusal::Reason("the root cannot be removed".into()))?;
-        let removed = match self.root.parent(path, true)? {
-            Some(Doc::Map(members)) => members.remove(last),
-            Some(Doc::List(items)) => {
-                array_index(last).filter(|&index| index < items.len()).map(|index| items.remove(index))
-            }
-            _ => None,
-        };
-        removed.ok_or_else(|| missing(path))
+        self.parent(path, true)?.remove(last).ok_or_else(|| missing(path))
+    }
+
+    fn parent(&mut self, path: &[String], writing: bool) -> Result<&mut Doc, Refusal> {
+        self.root.parent(path, writing, self.mode == Mode::Edits)?.ok_or_else(|| missing(path))
     }
 
     fn shift(&mut self, from: &[String], path: &[String]) -> Result<(), Refusal> {
@@ -165,7 +170,7 @@ impl Trial {
         if !reorders {
             // Copying also measures it against the limits, and opens every object in it.
             let copied = copy(&mut value, path.len(), &mut self.copied)?;
-            if self.quick && !path.is_empty() {
+            if self.mode != Mode::Whole && !path.is_empty() {
                 self.reparented = true;
             } else {
                 value = copied;

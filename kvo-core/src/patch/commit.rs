@@ -5,8 +5,9 @@ use crate::class::KeyInfo;
 use crate::dispatch::batch;
 use crate::key::transaction::{self, Draft, exchange_if};
 use crate::model::Data;
-use crate::raw::AnyObject;
-use crate::rewrite::{self, Part};
+use crate::raw::{AnyObject, Writing};
+use crate::rewrite::{self, Part, Spent};
+use crate::value::json::{Editing, Splice};
 use std::any::Any;
 
 /// New values for some keys of one object.
@@ -16,6 +17,39 @@ pub(super) struct Revision {
     pub(super) values: Box<dyn Data>,
     /// In the order of their indexes.
     pub(super) keys: Vec<&'static KeyInfo>,
+    /// For other keys, of which only single elements change.
+    pub(super) splices: Vec<Splices>,
+}
+
+/// Changes to the elements of one list or map.
+pub(super) struct Splices {
+    pub(super) key: &'static KeyInfo,
+    pub(super) editing: Editing,
+    pub(super) list: Vec<Splice>,
+}
+
+impl Splices {
+    /// Makes them without telling anyone, and turns into the splices that take them back.
+    fn exchange(&mut self, data: &mut dyn Data) {
+        let collection = self.key.field().slot_mut(data);
+        for splice in &mut self.list {
+            if let Some(edit) = (self.editing.edit)(collection, splice).as_ref().and_then(|made| made.edit())
+            {
+                edit.apply_to(collection);
+            }
+        }
+        self.list.reverse();
+    }
+
+    /// As `exchange`, but notifies.
+    fn make(&mut self, data: &mut Writing<'_, dyn Data>, spent: &mut Spent) {
+        for splice in &mut self.list {
+            if let Some(edit) = data.lend(|data| (self.editing.edit)(self.key.field().slot(data), splice)) {
+                rewrite::edit(data, self.key, edit, spent);
+            }
+        }
+        self.list.reverse();
+    }
 }
 
 impl Draft for Revision {
@@ -28,6 +62,7 @@ impl Draft for Revision {
         for field in self.keys.iter().map(|key| key.field()) {
             field.swap(field.slot_mut(data), field.slot_mut(&mut *self.values));
         }
+        self.splices.iter_mut().for_each(|splices| splices.exchange(data));
     }
 }
 
@@ -46,18 +81,33 @@ impl Revision {
             Ok(())
         })
     }
+
+    /// Swaps with the object's values and notifies, unless `accept` refuses the result.
+    fn store(&mut self, accept: impl FnOnce(&mut dyn Data) -> Result<(), Error>) -> Result<(), Error> {
+        rewrite::overwrite(&self.object.clone(), |data, spent| {
+            data.lend_mut(|data| {
+                // Edits are announced as they are made, so they are taken back once they have been accepted.
+                exchange_if(self, data, accept)
+                    .map(|()| self.splices.iter_mut().for_each(|own| own.exchange(data)))
+            })?;
+            for field in self.keys.iter().map(|key| key.field()) {
+                spent.extend(field.announce(data, field.slot(&*self.values)));
+            }
+            self.splices.iter_mut().for_each(|splices| splices.make(data, spent));
+            Ok(())
+        })
+    }
 }
 
 impl Part for Revision {
     /// Validates again: what a validator depends on may have been written since the rehearsal.
     fn apply(&mut self) -> Result<(), Error> {
-        let (object, keys) = (self.object.clone(), self.keys.clone());
-        rewrite::swap(&object, self, &keys, |data| transaction::validate(object.class(), data))
+        let class = self.object.class();
+        self.store(|data| transaction::validate(class, data))
     }
 
     fn revert(&mut self) {
-        let (object, keys) = (self.object.clone(), self.keys.clone());
-        rewrite::swap_back(&object, self, &keys);
+        self.store(|_| Ok(())).expect("nothing refuses it");
     }
 }
 

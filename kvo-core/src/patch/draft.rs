@@ -1,12 +1,10 @@
 //! The document that a patch is tried on. It reads from the objects only what the patch's pointers lead to.
 
-use crate::class::KeyInfo;
-use crate::raw::AnyObject;
+use super::unread::Unread;
 use crate::serial::form::{Form, Source};
 use crate::serial::sketch::{Child, Found, sketch};
-use crate::value::json::{Elements, array_index};
+use crate::value::json::{Place, array_index};
 use serde_json::{Result, Value};
-use std::any::Any;
 use std::collections::BTreeMap;
 
 pub(super) enum Doc {
@@ -14,7 +12,7 @@ pub(super) enum Doc {
     List(Vec<Doc>),
     Map(BTreeMap<String, Doc>),
     Object(Box<Object>),
-    /// A list or map field that the patch only passes through.
+    /// A list or map field of which the patch needs only single elements.
     Unread(Box<Unread>),
 }
 
@@ -38,37 +36,6 @@ pub(super) struct Opened {
     pub(super) children: Vec<Child>,
 }
 
-pub(super) struct Unread {
-    owner: AnyObject,
-    key: &'static KeyInfo,
-    elements: &'static Elements,
-    /// The elements that it has passed through.
-    visited: BTreeMap<String, Doc>,
-}
-
-impl Unread {
-    fn sketch(&self, serialize: impl Fn(&dyn Any) -> Result<Value>) -> Result<(Value, Found)> {
-        let data = self.owner.lock::<false>(self.key.name());
-        data.lend(|data| sketch(|| serialize(self.key.field().slot(data)), |value| value))
-    }
-
-    /// `None` if the element cannot be found without reading the others.
-    fn visit(&mut self, segment: &str) -> Result<Option<&mut Doc>> {
-        if !self.visited.contains_key(segment) {
-            let Elements { get, item, .. } = self.elements;
-            let (Value::Array(mut element), found) =
-                self.sketch(|all| get(all, segment).map(item).into_iter().collect())?
-            else {
-                unreachable!("it was collected into an array")
-            };
-            if let Some(element) = element.pop() {
-                self.visited.insert(segment.into(), Doc::new(element, &found, true));
-            }
-        }
-        Ok(self.visited.get_mut(segment))
-    }
-}
-
 impl Object {
     pub(super) fn new(child: Child, lazy: bool) -> Self {
         Self { child, opened: None, lazy, changed: false, touched: false }
@@ -85,7 +52,7 @@ impl Object {
             if let Doc::Map(members) = &mut body {
                 members.extend(before.keys.iter().filter_map(|&(ref name, key)| {
                     let elements = key.json.filter(|_| self.lazy)?;
-                    let unread = Unread { owner: object.clone(), key, elements, visited: BTreeMap::new() };
+                    let unread = Unread::new(object.clone(), key, elements);
                     Some((name.clone(), Doc::Unread(Box::new(unread))))
                 }));
             }
@@ -100,18 +67,26 @@ impl Object {
         for name in before.left_out.extract_if(.., |name| only.is_none_or(|only| only == name)) {
             let Some(member) = body.get(&name) else { continue };
             let Doc::Unread(unread) = member else { continue };
-            let (value, found) = unread.sketch(unread.elements.whole)?;
-            let mut whole = Doc::new(value.clone(), &found, true);
-            for (segment, visited) in std::mem::take(&mut unread.visited) {
-                if let Some(element) = whole.get(&segment) {
-                    *element = visited;
-                }
-            }
+            let (value, found, whole) = unread.read()?;
             *member = whole;
             before.value[name] = value;
             children.extend(found.children.into_values());
         }
         Ok(body)
+    }
+
+    /// Reads what an operation needs of the member that its path starts with. With `edits`, that may be one element.
+    fn prepare(&mut self, path: &[String], writing: bool, edits: bool) -> Result<()> {
+        match (self.open()?.body.get(&path[0]), &path[1..]) {
+            (Some(Doc::Unread(unread)), [segment, inside @ ..]) if edits && unread.can_edit(segment) => {
+                unread.visit(segment)?;
+                if writing && !inside.is_empty() {
+                    unread.replace(segment);
+                }
+                Ok(())
+            }
+            _ => self.read(Some(&path[0])).map(drop),
+        }
     }
 
     /// The element or member that a segment names.
@@ -147,15 +122,47 @@ impl Doc {
         match self {
             Self::List(items) => items.get_mut(array_index(segment)?),
             Self::Map(members) => members.get_mut(segment),
-            Self::Unread(unread) => unread.visited.get_mut(segment),
+            Self::Unread(unread) => unread.get(segment),
+            Self::Leaf(_) | Self::Object(_) => None,
+        }
+    }
+
+    /// Adds to a list or a map. Fails if there is no such place.
+    pub(super) fn insert(&mut self, segment: &str, value: Self) -> Option<()> {
+        match self {
+            Self::List(items) if segment == "-" => items.push(value),
+            Self::List(items) => {
+                items.insert(array_index(segment).filter(|&index| index <= items.len())?, value)
+            }
+            Self::Map(members) => drop(members.insert(segment.into(), value)),
+            Self::Unread(unread) => unread.insert(segment, value)?,
+            Self::Leaf(_) | Self::Object(_) => return None,
+        }
+        Some(())
+    }
+
+    /// Takes out what [`get`](Self::get) finds.
+    pub(super) fn remove(&mut self, segment: &str) -> Option<Self> {
+        match self {
+            Self::List(items) => {
+                array_index(segment).filter(|&index| index < items.len()).map(|index| items.remove(index))
+            }
+            Self::Map(members) => members.remove(segment),
+            Self::Unread(unread) => unread.remove(segment),
             Self::Leaf(_) | Self::Object(_) => None,
         }
     }
 
     /// The list or map in which a path's last segment is to be looked up, if the rest of the path exists.
     ///
-    /// It has been read, and so has the member of the innermost object that it lies in.
-    pub(super) fn parent(&mut self, path: &[String], writing: bool) -> Result<Option<&mut Self>> {
+    /// What the path names in it has been read. Unless `edits` is set, so has the whole member of the innermost
+    /// object that it lies in.
+    pub(super) fn parent(
+        &mut self,
+        path: &[String],
+        writing: bool,
+        edits: bool,
+    ) -> Result<Option<&mut Self>> {
         let mut owner = 0;
         let way = &path[..path.len() - 1];
         self.follow(way, |depth, object| {
@@ -165,7 +172,7 @@ impl Doc {
         })?;
         self.follow(way, |depth, object| {
             object.changed |= writing && depth == owner;
-            if depth == owner { object.read(Some(&path[owner])).map(drop) } else { Ok(()) }
+            if depth == owner { object.prepare(&path[owner..], writing, edits) } else { Ok(()) }
         })
     }
 
@@ -197,11 +204,10 @@ impl Doc {
         match self {
             Self::Leaf(value) => value.clone(),
             Self::List(items) => items.iter().map(|item| item.to_sketch(objects)).collect(),
-            Self::Unread(unread) if unread.elements.name.is_none() => {
-                unread.visited.values().map(|item| item.to_sketch(objects)).collect()
+            Self::Map(members) => {
+                members.iter().map(|(name, member)| (name.clone(), member.to_sketch(objects))).collect()
             }
-            Self::Map(members) => Self::members_to_sketch(members, objects),
-            Self::Unread(unread) => Self::members_to_sketch(&unread.visited, objects),
+            Self::Unread(unread) => Self::part_to_sketch(unread, &unread.visited, objects),
             Self::Object(object) => {
                 objects.push(object);
                 object.child.token().into()
@@ -209,7 +215,13 @@ impl Doc {
         }
     }
 
-    fn members_to_sketch<'a>(members: &'a BTreeMap<String, Self>, objects: &mut Vec<&'a Object>) -> Value {
-        members.iter().map(|(name, member)| (name.clone(), member.to_sketch(objects))).collect()
+    /// A sketch of a collection that has only these elements.
+    pub(super) fn part_to_sketch<'a>(
+        unread: &Unread,
+        part: impl IntoIterator<Item = (&'a Place, &'a Self)>,
+        objects: &mut Vec<&'a Object>,
+    ) -> Value {
+        let sketches = part.into_iter().map(|(place, element)| (place.segment(), element.to_sketch(objects)));
+        if unread.is_list() { sketches.map(|(_, sketch)| sketch).collect() } else { sketches.collect() }
     }
 }

@@ -11,6 +11,8 @@ mod mirror;
 mod mount;
 mod observe;
 mod revise;
+mod splice;
+mod unread;
 
 pub use format::{Operation, Patch};
 
@@ -18,7 +20,7 @@ use crate::key::Probe;
 use crate::model::{Reference, object_of};
 use crate::observe::{Observation, Site, Subscription};
 use crate::raw::SendIf;
-use crate::serial::revive::revive;
+use crate::serial::revive::Reviver;
 use crate::serial::sketch::Child;
 use crate::value::json::{Elements, HasElements};
 use crate::{Error, untracked};
@@ -62,9 +64,10 @@ pub trait Patches: Reference<Model: Serialize> {
     /// Applies a patch to this object's JSON, and stores the result as one batch.
     ///
     /// The fields that it changes are set through their hooks, custom setters and validators. The others keep their
-    /// values, and objects that it changes or moves keep their identity. A collection whose own elements it adds,
-    /// removes or replaces is set as a whole. Each object changes atomically, but a write that another thread makes
-    /// meanwhile to one of the same fields is overwritten.
+    /// values, and objects that it changes or moves keep their identity. Adding, removing or replacing an
+    /// element of a list or a map is that one edit, unless a hook, a custom setter or a custom `Deserialize` has to see
+    /// the whole collection. Each object changes atomically, but a write that another thread makes meanwhile to one of
+    /// the same fields may be overwritten, or shift the elements that the patch names.
     ///
     /// # Errors
     ///
@@ -79,7 +82,7 @@ pub trait Patches: Reference<Model: Serialize> {
     where
         Self::Model: DeserializeOwned,
     {
-        untracked(|| apply::apply(&Child::of(self), revive::<Self::Model>, patch))
+        untracked(|| apply::apply(&Child::of(self), Reviver::of::<Self::Model>(), patch))
     }
 }
 

@@ -1,12 +1,14 @@
 //! From a patched draft to new values for keys, by way of each struct's own `Deserialize` impl.
 
-use super::commit::Revision;
-use super::draft::{Object, Opened};
+use super::commit::{Revision, Splices};
+use super::draft::{Doc, Object, Opened};
+use super::unread::{Step, Unread};
 use crate::class::KeyInfo;
 use crate::model::Data;
 use crate::serial::form::Form;
 use crate::serial::revive::{Known, Reviver};
 use crate::serial::sketch::{Child, sketch};
+use crate::value::json::Splice;
 use serde::de::Error as _;
 use serde_json::{Error, Result, Value};
 use std::collections::HashMap;
@@ -23,18 +25,78 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
         }
         let first_child = waiting.len();
         let after = opened.body.to_sketch(&mut waiting);
+        let edited = Vec::from_iter(edited(&opened.body).map(|(name, unread)| {
+            let added = unread.added.iter().map(|added| (&added.place, &added.element));
+            (name, unread, Doc::part_to_sketch(unread, added, &mut waiting))
+        }));
         if object.touched {
             let children = waiting[first_child..].iter().map(|object| &object.child).chain(&opened.children);
             known.objects = children.map(|child| (child.token(), child.object.clone())).collect();
             let in_class = |error| Error::custom(format_args!("{}: {error}", object.child.class));
-            revisions.extend(revise(object, opened, after, &mut known).map_err(in_class)?);
+            revisions.extend(revise(object, opened, after, edited, &mut known).map_err(in_class)?);
+        }
+    }
+    let mut spliced = HashMap::new();
+    for Revision { object, splices, .. } in &revisions {
+        if spliced.insert(object.address(), !splices.is_empty()).is_some_and(|was| was || !splices.is_empty())
+        {
+            return Err(Error::custom("the edits of a shared object would add up"));
         }
     }
     revisions.reverse();
     Ok(revisions)
 }
 
-fn revise(object: &Object, opened: &Opened, after: Value, known: &mut Known) -> Result<Option<Revision>> {
+/// A member whose single elements were changed, and a sketch of those that were added.
+type Edited<'a> = (&'a String, &'a Unread, Value);
+
+fn edited(body: &Doc) -> impl Iterator<Item = (&String, &Unread)> {
+    let members = if let Doc::Map(members) = body { Some(members) } else { None };
+    members.into_iter().flatten().filter_map(|(name, member)| match member {
+        Doc::Unread(unread) if unread.is_edited() => Some((name, &**unread)),
+        _ => None,
+    })
+}
+
+/// Gets the added elements from a struct in which each edited collection has only those.
+fn splices(
+    child: &Child,
+    after: &Value,
+    mut edited: Vec<Edited<'_>>,
+    known: &mut Known,
+) -> Result<Vec<Splices>> {
+    let needs_whole = || Error::custom("it has to see the whole collection");
+    if edited.is_empty() {
+        return Ok(Vec::new());
+    } else if !edited.iter().all(|(name, unread, _)| known.is_plain(child.class, name, unread.key)) {
+        return Err(needs_whole());
+    }
+    let mut partial = after.clone();
+    edited.iter_mut().for_each(|(name, _, added)| partial[*name] = added.take());
+    let partial = known.revive(child.class, partial)?;
+    // Fails if an object's token has ended up as text.
+    form(child, &*partial)?;
+    let splices_of = |(_, unread, _): Edited<'_>| {
+        let (key, editing) = (unread.key, unread.elements.editing?);
+        let splice = |Step { place, removes, adds }| {
+            let Some(position) = adds else { return Some(Splice { place, removes, item: None }) };
+            let segment = if unread.is_list() { position.to_string() } else { place.segment() };
+            let item = (unread.elements.get)(key.field().slot(&*partial), &segment)?;
+            Some(Splice { place, removes, item: Some((editing.copy)(item)) })
+        };
+        Some(Splices { key, editing, list: unread.steps().into_iter().map(splice).collect::<Option<_>>()? })
+    };
+    edited.into_iter().map(splices_of).collect::<Option<_>>().ok_or_else(needs_whole)
+}
+
+fn revise(
+    object: &Object,
+    opened: &Opened,
+    after: Value,
+    edited: Vec<Edited<'_>>,
+    known: &mut Known,
+) -> Result<Option<Revision>> {
+    let splices = splices(&object.child, &after, edited, known)?;
     let mut revive = |value| known.revive(object.child.class, value);
     if !object.changed {
         return revive(after).map(|_| None);
@@ -52,7 +114,8 @@ fn revise(object: &Object, opened: &Opened, after: Value, known: &mut Known) -> 
         return Err(Error::custom(format_args!("it has no member `{name:.80}`")));
     }
     let keys = transfer(&object.child, &mut *new, &mut *old, &goal.value)?;
-    Ok((!keys.is_empty()).then(|| Revision { object: object.child.object.clone(), values: old, keys }))
+    let is_change = !keys.is_empty() || !splices.is_empty();
+    Ok(is_change.then(|| Revision { object: object.child.object.clone(), values: old, keys, splices }))
 }
 
 fn form(child: &Child, data: &dyn Data) -> Result<Form> {

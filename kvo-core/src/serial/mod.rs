@@ -4,6 +4,8 @@
 
 #[cfg(feature = "json")]
 pub(crate) mod form;
+#[cfg(feature = "json")]
+mod member;
 pub(crate) mod nesting;
 #[cfg(feature = "json")]
 pub(crate) mod revive;

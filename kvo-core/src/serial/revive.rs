@@ -1,7 +1,8 @@
 //! Deserializing a [sketch](super::sketch), whose tokens turn back into the objects that they stand for.
 
+use super::member::member_type;
 use super::scope::{Scope, scoped};
-use crate::class::Class;
+use crate::class::{Class, KeyInfo};
 use crate::model::{Data, Observable, Reference};
 use crate::raw::AnyObject;
 use crate::sync::thread_local;
@@ -12,11 +13,20 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 
-/// [`revive`] for one struct.
-pub(crate) type Reviver = fn(Value) -> Result<Box<dyn Data>>;
+/// One struct's `Deserialize` impl.
+#[derive(Clone, Copy)]
+pub(crate) struct Reviver {
+    revive: fn(Value) -> Result<Box<dyn Data>>,
+    member_type: fn(&str) -> Option<&'static str>,
+}
 
-pub(crate) fn revive<'de, T: Observable + Deserialize<'de>>(value: Value) -> Result<Box<dyn Data>> {
-    Ok(Box::new(T::deserialize(value)?))
+impl Reviver {
+    pub(crate) fn of<'de, T: Observable + Deserialize<'de>>() -> Self {
+        Self {
+            revive: |value| Ok(Box::new(T::deserialize(value)?)),
+            member_type: |name| member_type::<T>(name),
+        }
+    }
 }
 
 /// The objects that tokens may stand for, and the classes that can be deserialized.
@@ -43,7 +53,12 @@ impl Known {
     pub(crate) fn revive(&mut self, class: &Class, sketch: Value) -> Result<Box<dyn Data>> {
         let unreadable = || Error::custom("it lies in a field that is not deserialized");
         let reviver = *self.revivers.get(class).ok_or_else(unreadable)?;
-        scoped(&REVIVING, self, || reviver(sketch))
+        scoped(&REVIVING, self, || (reviver.revive)(sketch))
+    }
+
+    /// Whether the member `name` goes into this field of `class` untouched, so that part of it can stand for the whole.
+    pub(crate) fn is_plain(&self, class: &Class, name: &str, key: &KeyInfo) -> bool {
+        self.revivers.get(class).and_then(|reviver| (reviver.member_type)(name)) == Some(key.type_name())
     }
 }
 
@@ -57,7 +72,7 @@ pub(super) fn claim<'de, H: Reference<Model: Deserialize<'de>>>(value: &Value) -
     let class = Class::of::<H::Model>();
     REVIVING.with_borrow_mut(|known| {
         let known = known.as_mut()?;
-        known.revivers.insert(class, revive::<H::Model>);
+        known.revivers.insert(class, Reviver::of::<H::Model>());
         known.objects.get(value.as_str()?)?.downcast()
     })
 }

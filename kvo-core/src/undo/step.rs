@@ -2,8 +2,8 @@
 
 use crate::class::{KeyInfo, Side};
 use crate::model::Data;
-use crate::notice::{Payload, Wants};
-use crate::observe::{self, Plan};
+use crate::notice::Payload;
+use crate::observe;
 use crate::raw::{AnyObject, WeakObject, Writing};
 use crate::rewrite::{self, Spent};
 use std::mem;
@@ -80,29 +80,15 @@ impl Reversal {
     /// Changes the field, notifies, and becomes its own inverse. Fails for an edit that an unrecorded write has
     /// left without a place.
     fn make(&mut self, data: &mut Writing<'_, dyn Data>, spent: &mut Spent) -> Option<()> {
-        let (storage, object, key) = (self.key.field(), data.object(), self.key.index());
+        let storage = self.key.field();
         if let Some(value) = self.undoing.old_mut() {
             storage.swap(storage.slot_mut(&mut **data), value);
             spent.extend(storage.announce(data, value));
             return Some(());
         }
-        let edit = self.undoing.edit().filter(|edit| edit.fits(storage.slot(&**data)))?;
-        let plan = object.isa().notifies(key).then(|| Plan::begin(data, key)).flatten();
-        let as_whole = plan.is_some_and(|plan| plan.stale || plan.wants.has(Wants::WHOLE));
-        let (inverse, whole) = data.lend_mut(|data| {
-            let mut whole = as_whole.then(|| storage.snapshot(object, data, Side::Old));
-            edit.apply_to(storage.slot_mut(data));
-            if let Some(whole) = &mut whole {
-                whole.absorb(&mut *storage.snapshot(object, data, Side::New));
-            }
-            (self.undoing.undoing(), whole)
-        });
-        let mut made = mem::replace(&mut self.undoing, inverse?);
-        spent.extend(whole.map(|whole| mem::replace(&mut made, whole)));
-        spent.extend(match plan {
-            Some(plan) => plan.enqueue(data, made, false, false).map(|merged| merged.payload),
-            None => Some(made),
-        });
+        self.undoing.edit().filter(|edit| edit.fits(storage.slot(&**data)))?;
+        let inverse = data.lend(|_| self.undoing.undoing())?;
+        rewrite::edit(data, self.key, mem::replace(&mut self.undoing, inverse), spent);
         Some(())
     }
 }

@@ -258,6 +258,6 @@ impl<V: ValueType> Form<V> for Native {
     }
 }
 
-pub(super) fn cast<V: 'static>(value: &dyn Any) -> &V {
+pub(crate) fn cast<V: 'static>(value: &dyn Any) -> &V {
     value.downcast_ref().expect("a value is paired only with its own codec")
 }

@@ -1,6 +1,7 @@
-//! Serializing one element of a list or a map without the others.
+//! Serializing or changing one element of a list or a map without the others.
 
-use super::codec::cast;
+pub(crate) use super::codec::cast;
+use crate::notice::Payload;
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
@@ -11,6 +12,7 @@ use std::str::FromStr;
 type ToJson<T = Value> = fn(&dyn Any) -> Result<T>;
 
 /// The JSON form of one collection type. A set has none: its elements have no position that an edit could name.
+#[derive(Clone, Copy)]
 pub struct Elements {
     pub(crate) whole: ToJson,
     pub(crate) item: ToJson,
@@ -18,6 +20,42 @@ pub struct Elements {
     pub(crate) name: Option<ToJson<String>>,
     /// The element that a pointer's segment names, if it can be found without a search.
     pub(crate) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
+    /// `None` if the elements cannot be copied.
+    pub(crate) editing: Option<Editing>,
+}
+
+/// How to change single elements.
+#[derive(Clone, Copy)]
+pub struct Editing {
+    pub(crate) copy: fn(&dyn Any) -> Box<dyn Any>,
+    pub(crate) len: fn(&dyn Any) -> usize,
+    /// Whether the place that a segment names can be found without a search.
+    pub(crate) accepts: fn(&str) -> bool,
+    /// The edit that makes a splice in the collection as it is now. The splice becomes its own inverse.
+    pub(crate) edit: fn(&dyn Any, &mut Splice) -> Option<Box<dyn Payload>>,
+}
+
+/// Where an element is.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    Index(usize),
+    Name(String),
+}
+
+impl Place {
+    pub(crate) fn segment(&self) -> String {
+        match self {
+            Self::Index(index) => index.to_string(),
+            Self::Name(name) => name.clone(),
+        }
+    }
+}
+
+/// Takes an element out, puts one in, or both.
+pub(crate) struct Splice {
+    pub(crate) place: Place,
+    pub(crate) removes: bool,
+    pub(crate) item: Option<Box<dyn Any>>,
 }
 
 /// A list or a map that can be serialized.
@@ -46,7 +84,7 @@ fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
 }
 
 /// The key that is spelt `name`, for the commonest types of key.
-fn key_named<K: 'static>(name: &str) -> Option<K> {
+pub(crate) fn key_named<K: 'static>(name: &str) -> Option<K> {
     let mut key = None::<K>;
     macro_rules! parse {
         ($($ty:ty),*) => {$(
@@ -66,6 +104,7 @@ macro_rules! list {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
                 name: None,
+                editing: None,
                 get: |list, segment| Some(cast::<Self>(list).get(array_index(segment)?)?),
             };
         }
@@ -79,6 +118,7 @@ macro_rules! map {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
                 name: Some(|key| member_name(cast::<K>(key))),
+                editing: None,
                 get: |map, segment| Some(cast::<Self>(map).get(&key_named::<K>(segment)?)?),
             };
         }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod deep;
+mod elements;
 mod forms;
 mod model;
 mod patches;

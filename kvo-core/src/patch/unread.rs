@@ -1,0 +1,220 @@
+//! A list or a map of which a patch reads, adds and removes only single elements.
+
+use super::draft::Doc;
+use crate::class::KeyInfo;
+use crate::raw::AnyObject;
+use crate::serial::sketch::{Found, sketch};
+use crate::value::json::{Elements, Place, array_index};
+use serde_json::{Result, Value};
+use std::any::Any;
+use std::collections::BTreeMap;
+
+/// Each operation looks at the edits before it, so past this many the collection is read and set whole.
+const MAX_EDITS: usize = 1_000;
+
+pub(super) struct Unread {
+    owner: AnyObject,
+    pub(super) key: &'static KeyInfo,
+    pub(super) elements: &'static Elements,
+    /// The elements that the patch has passed through, by their original places.
+    pub(super) visited: BTreeMap<Place, Doc>,
+    /// The sketches of the elements that it took out, by their original places.
+    removed: BTreeMap<Place, Value>,
+    /// The elements that it put in, in the order of their present places.
+    pub(super) added: Vec<Added>,
+}
+
+pub(super) struct Added {
+    pub(super) place: Place,
+    pub(super) element: Doc,
+    /// The original place of the element that it replaces.
+    replaces: Option<Place>,
+}
+
+/// One step from the original collection to the patched one.
+pub(super) struct Step {
+    pub(super) place: Place,
+    pub(super) removes: bool,
+    /// What goes in, as a position among the added elements.
+    pub(super) adds: Option<usize>,
+}
+
+impl Unread {
+    pub(super) fn new(owner: AnyObject, key: &'static KeyInfo, elements: &'static Elements) -> Self {
+        Self { owner, key, elements, visited: BTreeMap::new(), removed: BTreeMap::new(), added: Vec::new() }
+    }
+
+    fn borrow<R>(&self, f: impl FnOnce(&dyn Any) -> R) -> R {
+        self.owner.lock::<false>(self.key.name()).lend(|data| f(self.key.field().slot(data)))
+    }
+
+    fn sketch(&self, serialize: impl Fn(&dyn Any) -> Result<Value>) -> Result<(Value, Found)> {
+        self.borrow(|all| sketch(|| serialize(all), |value| value))
+    }
+
+    pub(super) fn is_list(&self) -> bool {
+        self.elements.name.is_none()
+    }
+
+    pub(super) fn is_edited(&self) -> bool {
+        !self.added.is_empty() || !self.removed.is_empty()
+    }
+
+    /// Whether the element that a segment names can be changed by an edit of its own.
+    pub(super) fn can_edit(&self, segment: &str) -> bool {
+        let field = self.key.field();
+        self.elements.editing.is_some_and(|editing| (editing.accepts)(segment))
+            && self.added.len() + self.removed.len() < MAX_EDITS
+            && !field.is_manual()
+            && !field.is_intercepted(&self.owner)
+    }
+
+    fn place(&self, segment: &str) -> Option<Place> {
+        if self.is_list() {
+            array_index(segment).map(Place::Index)
+        } else {
+            Some(Place::Name(segment.into()))
+        }
+    }
+
+    /// The position of an added element, or else how many come before the place.
+    fn search(&self, place: &Place) -> std::result::Result<usize, usize> {
+        self.added.binary_search_by(|added| added.place.cmp(place))
+    }
+
+    /// Where the element that is now at `place` originally was, unless it was added.
+    fn origin(&self, place: &Place) -> Option<Place> {
+        let added_before = self.search(place).err()?;
+        let Place::Index(index) = place else {
+            return (!self.removed.contains_key(place)).then(|| place.clone());
+        };
+        let skip =
+            |index: usize, removed: &Place| index.checked_add((*removed <= Place::Index(index)).into());
+        self.removed.keys().try_fold(index - added_before, skip).map(Place::Index)
+    }
+
+    /// An element that has been added or visited.
+    pub(super) fn get(&mut self, segment: &str) -> Option<&mut Doc> {
+        let place = self.place(segment)?;
+        match self.search(&place) {
+            Ok(position) => Some(&mut self.added[position].element),
+            Err(_) => self.visited.get_mut(&self.origin(&place)?),
+        }
+    }
+
+    /// `None` if the element cannot be found without reading the others.
+    pub(super) fn visit(&mut self, segment: &str) -> Result<Option<&mut Doc>> {
+        if let Some(origin) = self.place(segment).and_then(|place| self.origin(&place))
+            && !self.visited.contains_key(&origin)
+        {
+            let Elements { get, item, .. } = self.elements;
+            let (mut elements, found) =
+                self.sketch(|all| get(all, &origin.segment()).map(item).into_iter().collect())?;
+            if let Some(element) = elements.get_mut(0) {
+                self.visited.insert(origin, Doc::new(element.take(), &found, true));
+            }
+        }
+        Ok(self.get(segment))
+    }
+
+    /// Takes out an element that has been added or visited.
+    pub(super) fn remove(&mut self, segment: &str) -> Option<Doc> {
+        let place = self.place(segment)?;
+        let (position, element) = match self.search(&place) {
+            Ok(position) => (position, self.added.remove(position).element),
+            Err(position) => {
+                let (origin, element) = self.visited.remove_entry(&self.origin(&place)?)?;
+                self.removed.insert(origin, element.to_sketch(&mut Vec::new()));
+                (position, element)
+            }
+        };
+        self.shift(position, |index| index - 1);
+        Some(element)
+    }
+
+    /// Puts an element in, as the operation `add` does. Fails if there is no such place.
+    pub(super) fn insert(&mut self, segment: &str, element: Doc) -> Option<()> {
+        let place = if self.is_list() {
+            let len = (self.borrow(self.elements.editing?.len) + self.added.len())
+                .checked_sub(self.removed.len())?;
+            Place::Index(if segment == "-" {
+                len
+            } else {
+                array_index(segment).filter(|&index| index <= len)?
+            })
+        } else {
+            self.remove(segment);
+            Place::Name(segment.into())
+        };
+        let position = self.added.partition_point(|added| added.place < place);
+        self.shift(position, |index| index + 1);
+        let replaces = (!self.is_list()).then(|| place.clone());
+        self.added.insert(position, Added { place, element, replaces });
+        Some(())
+    }
+
+    /// Makes a visited element count as replaced, because it is about to be written.
+    pub(super) fn replace(&mut self, segment: &str) {
+        if let Some(place) = self.place(segment)
+            && let (Err(position), replaces @ Some(_)) = (self.search(&place), self.origin(&place))
+            && let Some(element) = self.remove(segment)
+        {
+            self.shift(position, |index| index + 1);
+            self.added.insert(position, Added { place, element, replaces });
+        }
+    }
+
+    /// Moves the elements that were added to a list, from a position on.
+    fn shift(&mut self, from: usize, by: fn(usize) -> usize) {
+        for Added { place, .. } in &mut self.added[from..] {
+            if let Place::Index(index) = place {
+                *index = by(*index);
+            }
+        }
+    }
+
+    /// The edits, front to back. An element that is replaced by its equal has none.
+    pub(super) fn steps(&self) -> Vec<Step> {
+        let (mut steps, mut removed, mut added) = (Vec::new(), self.removed.iter().enumerate().peekable(), 0);
+        loop {
+            let leaving = removed.peek().map(|&(earlier, (origin, _))| match origin {
+                Place::Index(index) => Place::Index(index - earlier + added),
+                Place::Name(_) => origin.clone(),
+            });
+            let next = self.added.get(added);
+            let Some(place) = leaving.iter().chain(next.map(|next| &next.place)).min().cloned() else {
+                return steps;
+            };
+            // At one place, what is merely inserted comes first, and a replacement waits for what it replaces.
+            let next = next.filter(|next| next.place == place);
+            let is_insertion = next.is_some_and(|next| next.replaces.is_none());
+            let old =
+                removed.next_if(|_| !is_insertion && leaving.as_ref() == Some(&place)).map(|(_, old)| old);
+            let new =
+                next.filter(|next| old.is_none_or(|(origin, _)| next.replaces.as_ref() == Some(origin)));
+            let new = new.map(|new| new.element.to_sketch(&mut Vec::new()));
+            if old.map(|(_, sketch)| sketch) != new.as_ref() {
+                steps.push(Step { place, removes: old.is_some(), adds: new.is_some().then_some(added) });
+            }
+            added += usize::from(new.is_some());
+        }
+    }
+
+    /// Reads all of it. Returns the original sketch, what that holds, and the collection as patched so far.
+    pub(super) fn read(&mut self) -> Result<(Value, Found, Doc)> {
+        let (value, found) = self.sketch(self.elements.whole)?;
+        let mut whole = Doc::new(value.clone(), &found, true);
+        for (origin, visited) in std::mem::take(&mut self.visited) {
+            if let Some(element) = whole.get(&origin.segment()) {
+                *element = visited;
+            }
+        }
+        for origin in self.removed.keys().rev() {
+            whole.remove(&origin.segment());
+        }
+        for Added { place, element, .. } in self.added.drain(..) {
+            whole.insert(&place.segment(), element);
+        }
+        Ok((value, found, whole))
+    }
+}
