@@ -25,6 +25,7 @@ pub(crate) enum Delta<'a, M> {
 
 impl<'a, M> Delta<'a, M> {
     /// For a member that an edit inserts, or else removes.
+    #[inline]
     pub(crate) fn of(inserted: bool, member: &'a M) -> Self {
         if inserted { Self::Join(member) } else { Self::Leave(member) }
     }

@@ -125,6 +125,7 @@ impl<T: Clone + 'static> Edit for ListEdit<T> {
         }
     }
 
+    #[inline(always)]
     fn for_each_item(&self, visit: VisitItem<'_>) {
         let (old, new): (&[T], &[T]) = match self {
             Self::Reset { items } => (&[], items),

@@ -90,6 +90,7 @@ impl<K: Clone + 'static, V: Clone + 'static> Edit for MapEdit<K, V> {
         None
     }
 
+    #[inline(always)]
     fn for_each_item(&self, visit: VisitItem<'_>) {
         match self {
             Self::Reset { entries } => entries.iter().for_each(|(key, value)| visit(true, Some(key), value)),

@@ -58,6 +58,7 @@ impl<T: Clone + 'static> Edit for SetEdit<T> {
         None
     }
 
+    #[inline(always)]
     fn for_each_item(&self, visit: VisitItem<'_>) {
         let (inserted, items): (_, &[T]) = match self {
             Self::Reset { items } => (true, items),
