@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread;
 
 #[derive(Clone, Observable, Serialize, Deserialize)]
@@ -75,19 +75,24 @@ fn a_computed_key_never_shows_half_of_an_undo() {
     assert_is_seen_whole(&ledger, move || assert!(history.undo()));
 }
 
+/// A loop ends only because writes unwind once it has been found. Plain setters get it that far much sooner.
 #[test]
-fn a_feedback_loop_of_patches_is_stopped() {
-    let ledger = LedgerRef::new(Ledger { left: 0, right: 0 });
-    let _loop = ledger.observe(key_path!(Ledger.left), |ledger, left| ledger.patch(left + 1, 0));
-    assert!(catch_unwind(AssertUnwindSafe(|| ledger.set_left(1))).is_err());
+fn patches_and_undo_cannot_keep_a_feedback_loop_going() {
+    let [looping, other] = [(); 2].map(|()| LedgerRef::new(Ledger { left: 0, right: 0 }));
+    let history = UndoManager::new(&other);
+    other.set_left(1);
+    let (send, unwound) = mpsc::channel();
+    let patched = other.clone();
+    let _loop = looping.observe(key_path!(Ledger.left), move |looping, left| {
+        if unwinds(|| looping.set_left(left + 1)) {
+            send.send([unwinds(|| patched.patch(7, 7)), unwinds(|| _ = history.undo())]).unwrap();
+        }
+    });
+    assert!(unwinds(|| looping.set_left(1)));
+    assert_eq!(Vec::from_iter(unwound.try_iter()), [[true, true]]);
+    assert_eq!((other.left(), other.right()), (1, 0));
 }
 
-#[test]
-fn a_feedback_loop_of_undo_and_redo_is_stopped() {
-    let ledger = LedgerRef::new(Ledger { left: 0, right: 0 });
-    let history = Arc::new(UndoManager::new(&ledger));
-    ledger.set_left(1);
-    let looping = history.clone();
-    let _loop = ledger.observe(key_path!(Ledger.left), move |_, _| assert!(looping.redo() || looping.undo()));
-    assert!(catch_unwind(AssertUnwindSafe(|| history.undo())).is_err());
+fn unwinds(write: impl FnOnce()) -> bool {
+    catch_unwind(AssertUnwindSafe(write)).is_err()
 }
