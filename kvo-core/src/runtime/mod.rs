@@ -1,8 +1,9 @@
-//! Extending classes and objects while the program runs: subclasses, categories and associated values.
+//! Extending classes and objects while the program runs: subclasses, class hooks, categories and associated values.
 
 mod association;
 mod builder;
 mod category;
+mod class_hook;
 mod dynamic;
 mod extensible;
 mod signature;
