@@ -236,7 +236,7 @@ impl Drop for Hook {
                     object.set_hooked(!hooks.is_empty());
                     drop(books);
                     tear_down(move || drop(removed));
-                } else if let Some(owner) = weak.owner().filter(|owner| !owner.is_current()) {
+                } else if let Some(owner) = weak.must_return_to() {
                     owner.drop_there(Self { place: Some(Place::Object(weak)), address: self.address });
                 }
             }

@@ -164,7 +164,7 @@ impl Drop for Subscription {
         let Some(weak) = self.object.take() else { return };
         if let Some(object) = weak.upgrade() {
             remove(&object, self.id);
-        } else if let Some(owner) = weak.owner().filter(|owner| !owner.is_current()) {
+        } else if let Some(owner) = weak.must_return_to() {
             owner.drop_there(Self { object: Some(weak), id: self.id });
         }
     }

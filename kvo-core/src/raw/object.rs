@@ -27,7 +27,7 @@ pub(super) struct Header {
     strong: AtomicU32,
     /// The strong pointers hold one between them.
     weak: AtomicU32,
-    /// The thread of a local object. No other touches its counts, lock, info or struct.
+    /// The thread of a local object. No other changes its counts, or touches its lock, info or struct.
     owner: Option<ThreadId>,
     flags: AtomicU8,
 }
@@ -84,7 +84,8 @@ fn increment(count: &AtomicU32, local: bool) {
 fn decrement(count: &AtomicU32, local: bool) -> bool {
     if local {
         let remaining = count.load(Ordering::Relaxed) - 1;
-        count.store(remaining, Ordering::Relaxed);
+        // Released, because the last weak pointer may be freed on another thread.
+        count.store(remaining, Ordering::Release);
         return remaining == 0;
     }
     let last = count.fetch_sub(1, Ordering::Release) == 1;
@@ -350,6 +351,18 @@ impl WeakObject {
         self.header().owner
     }
 
+    /// A count of one is ours alone, and no strong pointer is left to make another.
+    #[inline(always)]
+    fn is_last(&self) -> bool {
+        self.header().weak.load(Ordering::Acquire) == 1
+    }
+
+    /// The other thread that has to drop this. The last pointer needs none, so it is freed even if that one has ended.
+    #[inline(always)]
+    pub(crate) fn must_return_to(&self) -> Option<ThreadId> {
+        self.header().foreign_owner().filter(|_| !self.is_last())
+    }
+
     /// The object, unless it is gone or belongs to another thread.
     #[inline]
     pub(crate) fn upgrade(&self) -> Option<AnyObject> {
@@ -378,11 +391,10 @@ impl Drop for WeakObject {
     #[inline]
     fn drop(&mut self) {
         let header = self.header();
-        if let Some(owner) = header.foreign_owner() {
+        if let Some(owner) = self.must_return_to() {
             return owner.drop_there(Self(self.0));
         }
-        // A count of one is ours alone, and no strong pointer is left to make another.
-        if header.weak.load(Ordering::Acquire) == 1 || decrement(&header.weak, header.owner.is_some()) {
+        if self.is_last() || decrement(&header.weak, header.owner.is_some()) {
             let layout = header.isa().shape().layout;
             // SAFETY: this was the last pointer, and `allocate` boxed the object with this layout.
             unsafe { alloc::dealloc(self.0.as_ptr().cast(), layout) }

@@ -217,6 +217,15 @@ fn a_thread_that_ends_drops_and_removes_its_observers() {
 }
 
 #[test]
+fn the_last_trace_of_a_local_object_is_freed_without_its_thread() {
+    let widget = widget(&job(0));
+    let watch = widget.observe_any_key(|_, _| {});
+    drop(widget);
+    elsewhere(move || drop(watch));
+    assert!(!run_pending());
+}
+
+#[test]
 fn a_panic_reaches_the_ui_thread_after_the_other_observers() {
     let job = job(0);
     let _failing = job.observe_local(key_path!(Job.done), |_, done| assert_ne!(*done, 1));
