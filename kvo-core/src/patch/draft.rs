@@ -12,7 +12,7 @@ pub(super) enum Doc {
     List(Vec<Doc>),
     Map(BTreeMap<String, Doc>),
     Object(Box<Object>),
-    /// A list or map field of which the patch needs only single elements.
+    /// A collection of which the patch needs only single elements.
     Unread(Box<Unread>),
 }
 

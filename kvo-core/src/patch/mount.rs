@@ -60,7 +60,7 @@ pub(super) struct Edit {
 impl Edit {
     /// `None` if the key has to be read instead.
     pub(super) fn new(key: &KeyInfo, seq: u64, edit: &dyn AnyEdit) -> Option<Self> {
-        let elements = key.json?;
+        let elements = key.json.filter(|elements| elements.has_places)?;
         let serialize = || {
             let (mut name, mut inserted) = (None, Vec::new());
             edit.for_each_item(&mut |is_inserted, key, item| {

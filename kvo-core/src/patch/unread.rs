@@ -1,4 +1,4 @@
-//! A list or a map of which a patch reads, adds and removes only single elements.
+//! A collection of which a patch reads, adds and removes only single elements.
 
 use super::draft::Doc;
 use crate::class::KeyInfo;

@@ -5,17 +5,19 @@ use crate::notice::Payload;
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::str::FromStr;
 
 type ToJson<T = Value> = fn(&dyn Any) -> Result<T>;
 
-/// The JSON form of one collection type. A set has none: its elements have no position that an edit could name.
+/// The JSON form of one collection type.
 #[derive(Clone, Copy)]
 pub struct Elements {
     pub(crate) whole: ToJson,
     pub(crate) item: ToJson,
+    /// False for a set, whose elements have no position that an edit could name.
+    pub(crate) has_places: bool,
     /// The member name of a key, for a map.
     pub(crate) name: Option<ToJson<String>>,
     /// The element that a pointer's segment names, if it can be found without a search.
@@ -58,7 +60,7 @@ pub(crate) struct Splice {
     pub(crate) item: Option<Box<dyn Any>>,
 }
 
-/// A list or a map that can be serialized.
+/// A collection that can be serialized.
 pub trait HasElements {
     const ELEMENTS: &'static Elements;
 }
@@ -103,6 +105,7 @@ macro_rules! list {
             const ELEMENTS: &'static Elements = &Elements {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
+                has_places: true,
                 name: None,
                 editing: None,
                 get: |list, segment| Some(cast::<Self>(list).get(array_index(segment)?)?),
@@ -117,9 +120,25 @@ macro_rules! map {
             const ELEMENTS: &'static Elements = &Elements {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
+                has_places: true,
                 name: Some(|key| member_name(cast::<K>(key))),
                 editing: None,
                 get: |map, segment| Some(cast::<Self>(map).get(&key_named::<K>(segment)?)?),
+            };
+        }
+    };
+}
+
+macro_rules! set {
+    ($set:ident $(, $hasher:ident)?) => {
+        impl<T: Serialize + 'static $(, $hasher: BuildHasher + 'static)?> HasElements for $set<T $(, $hasher)?> {
+            const ELEMENTS: &'static Elements = &Elements {
+                whole: to_json::<Self>,
+                item: to_json::<T>,
+                has_places: false,
+                name: None,
+                editing: None,
+                get: |_, _| None,
             };
         }
     };
@@ -129,3 +148,5 @@ list!(Vec);
 list!(VecDeque);
 map!(BTreeMap<K, T>, K: [Ord]);
 map!(HashMap<K, T, S>, K: [Eq + Hash], S: BuildHasher + 'static);
+set!(BTreeSet);
+set!(HashSet, S);

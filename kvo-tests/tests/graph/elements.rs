@@ -5,7 +5,7 @@ use kvo_core::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 #[derive(Clone, Default, Observable, Serialize, Deserialize)]
 struct Sheet {
@@ -13,6 +13,7 @@ struct Sheet {
     rows: Vec<Vec<u32>>,
     queue: VecDeque<Vec<u32>>,
     cells: BTreeMap<u32, Vec<u32>>,
+    marks: BTreeSet<String>,
 }
 
 fn sheet(len: u32) -> SheetRef {
@@ -21,6 +22,7 @@ fn sheet(len: u32) -> SheetRef {
         rows: rows().collect(),
         queue: rows().collect(),
         cells: (0..).zip(rows()).collect(),
+        marks: (0..len).map(|row| row.to_string()).collect(),
     })
 }
 
@@ -119,6 +121,13 @@ fn an_edit_of_a_shared_object_through_each_of_its_paths_is_made_once() {
     let root = parent_of([shared.clone(), shared.clone()]);
     apply(&root, json!([add("/list/0/tags/0", "x"), add("/list/1/tags/0", "x")])).unwrap();
     assert_eq!(shared.tags(), ["x"]);
+}
+
+#[test]
+fn a_set_is_patched_by_position() {
+    let sheet = sheet(2);
+    apply(&sheet, json!([{"op": "remove", "path": "/marks/0"}, add("/marks/-", "x")])).unwrap();
+    assert_eq!(Vec::from_iter(sheet.marks()), ["1", "x"]);
 }
 
 #[test]
