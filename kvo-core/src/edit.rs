@@ -35,11 +35,10 @@ pub trait Collection: Sealed + Clone + 'static {
     /// The edit that replaces everything by `contents`, or by nothing.
     fn reset(contents: Option<&Self>) -> Self::Edit;
 
-    /// Whether the edit's indexes exist.
+    /// An edit that was made for other contents, with the items that it would really remove from these. `None` if
+    /// its indexes do not exist, or it would change nothing.
     #[doc(hidden)]
-    fn fits(&self, _edit: &Self::Edit) -> bool {
-        true
-    }
+    fn fit(&self, edit: &Self::Edit) -> Option<Self::Edit>;
 }
 
 /// One change to a [`Collection`].

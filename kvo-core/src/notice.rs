@@ -145,6 +145,11 @@ pub(crate) trait Payload: Any {
     /// An owned copy.
     fn share(&self) -> Box<dyn Payload>;
 
+    /// An edit, as [`Collection::fit`] restates it for this collection.
+    fn fitted(&self, _collection: &dyn Any) -> Option<Box<dyn Payload>> {
+        None
+    }
+
     /// The old and the new whole value, as far as they were recorded.
     fn values(&self) -> [Option<&dyn Any>; 2] {
         [None, None]
@@ -236,8 +241,6 @@ pub(crate) trait AnyEdit {
     fn indexes(&self) -> Option<Range<usize>>;
     fn for_each_item(&self, visit: VisitItem<'_>);
     fn span(&self) -> Option<Span>;
-    /// Whether its indexes exist in this collection.
-    fn fits(&self, collection: &dyn Any) -> bool;
     /// Does nothing to a value of another type.
     fn apply_to(&self, collection: &mut dyn Any);
 }
@@ -254,6 +257,10 @@ impl<C: Collection> Payload for Edited<C> {
     fn undoing(&self) -> Option<Box<dyn Payload>> {
         Some(Box::new(Self(self.0.inverse())))
     }
+
+    fn fitted(&self, collection: &dyn Any) -> Option<Box<dyn Payload>> {
+        Some(Box::new(Self(collection.downcast_ref::<C>()?.fit(&self.0)?)))
+    }
 }
 
 impl<C: Collection> AnyEdit for Edited<C> {
@@ -267,10 +274,6 @@ impl<C: Collection> AnyEdit for Edited<C> {
 
     fn span(&self) -> Option<Span> {
         self.0.span()
-    }
-
-    fn fits(&self, collection: &dyn Any) -> bool {
-        collection.downcast_ref::<C>().is_some_and(|collection| collection.fits(&self.0))
     }
 
     fn for_each_item(&self, visit: VisitItem<'_>) {

@@ -200,6 +200,17 @@ fn apply<T: Clone>(list: &mut impl List<T>, edit: &ListEdit<T>) {
     }
 }
 
+fn fit<T: Clone + 'static>(list: &impl List<T>, edit: &ListEdit<T>) -> Option<ListEdit<T>> {
+    let present = || list.copy(edit.splice(list.count()).0);
+    edit.span().is_none_or(|span| span.fits(list.count())).then(|| match *edit {
+        ListEdit::Remove { index, .. } => ListEdit::Remove { index, items: present() },
+        ListEdit::Replace { index, ref new, .. } => {
+            ListEdit::Replace { index, old: present(), new: new.clone() }
+        }
+        _ => edit.clone(),
+    })
+}
+
 fn shift<T>(list: &mut [T], from: usize, to: usize) {
     if from < to {
         list[from..=to].rotate_left(1);
@@ -220,8 +231,8 @@ macro_rules! list_collection {
                 apply(self, edit);
             }
 
-            fn fits(&self, edit: &ListEdit<T>) -> bool {
-                edit.span().is_none_or(|span| span.fits(self.len()))
+            fn fit(&self, edit: &ListEdit<T>) -> Option<ListEdit<T>> {
+                fit(self, edit)
             }
 
             fn reset(contents: Option<&Self>) -> ListEdit<T> {

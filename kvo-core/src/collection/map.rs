@@ -160,6 +160,15 @@ macro_rules! map_collection {
                 }
             }
 
+            fn fit(&self, edit: &MapEdit<K, V>) -> Option<MapEdit<K, V>> {
+                let (key, new) = match edit {
+                    MapEdit::Reset { .. } => return Some(edit.clone()),
+                    MapEdit::Insert { key, value } | MapEdit::Update { key, new: value, .. } => (key, Some(value)),
+                    MapEdit::Remove { key, .. } => (key, None),
+                };
+                MapEdit::between(key.clone(), self.get(key).cloned(), new.cloned())
+            }
+
             fn reset(contents: Option<&Self>) -> MapEdit<K, V> {
                 let entries = contents.into_iter().flatten();
                 MapEdit::Reset { entries: entries.map(|(k, v)| (k.clone(), v.clone())).collect() }

@@ -121,6 +121,18 @@ macro_rules! set_collection {
                 }
             }
 
+            fn fit(&self, edit: &SetEdit<T>) -> Option<SetEdit<T>> {
+                let those = |items: &[T], present| {
+                    let items = items.iter().filter(|item| self.contains(item) == present);
+                    Some(items.cloned().collect::<Items<T>>()).filter(|items| !items.is_empty())
+                };
+                Some(match edit {
+                    SetEdit::Reset { .. } => edit.clone(),
+                    SetEdit::Insert { items } => SetEdit::Insert { items: those(items, false)? },
+                    SetEdit::Remove { items } => SetEdit::Remove { items: those(items, true)? },
+                })
+            }
+
             fn reset(contents: Option<&Self>) -> SetEdit<T> {
                 SetEdit::Reset { items: contents.into_iter().flatten().cloned().collect() }
             }

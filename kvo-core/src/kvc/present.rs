@@ -285,10 +285,6 @@ impl AnyEdit for LeafEdit {
         self.inner().span()
     }
 
-    fn fits(&self, leaf: &dyn Any) -> bool {
-        matches!(leaf.downcast_ref(), Some(Leaf { form: Form::Mirror(mirror), .. }) if self.inner().fits(&*mirror.collection))
-    }
-
     fn apply_to(&self, leaf: &mut dyn Any) {
         if let Some(Leaf { form: Form::Mirror(mirror), .. }) = leaf.downcast_mut() {
             self.inner().apply_to(&mut *mirror.collection);

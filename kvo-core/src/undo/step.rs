@@ -86,9 +86,11 @@ impl Reversal {
             spent.extend(storage.announce(data, value));
             return Some(());
         }
-        self.undoing.edit().filter(|edit| edit.fits(storage.slot(&**data)))?;
-        let inverse = data.lend(|_| self.undoing.undoing())?;
-        rewrite::edit(data, self.key, mem::replace(&mut self.undoing, inverse), spent);
+        // Observers such as aggregates go by the items that an edit names, which unrecorded writes may have changed.
+        let edit = data.lend(|data| self.undoing.fitted(storage.slot(data)))?;
+        let inverse = data.lend(|_| edit.undoing())?;
+        spent.push(mem::replace(&mut self.undoing, inverse));
+        rewrite::edit(data, self.key, edit, spent);
         Some(())
     }
 }

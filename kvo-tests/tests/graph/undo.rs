@@ -158,6 +158,47 @@ fn an_edit_that_a_silent_write_displaced_is_passed_over() {
 }
 
 #[test]
+fn an_undone_edit_names_the_items_that_it_really_removes() {
+    #[derive(Default, Observable)]
+    struct Bag {
+        list: Vec<u8>,
+        map: std::collections::BTreeMap<u8, u8>,
+        set: std::collections::BTreeSet<u8>,
+    }
+
+    let (bag, (log, writer)) = (BagRef::new(Bag::default()), logs());
+    let history = UndoManager::new(&bag);
+    batch(|| {
+        bag.list_mut().push(1);
+        bag.map_mut().insert(0, 1);
+        bag.set_mut().extend([1, 2]);
+    });
+    let [lists, maps, sets] = [(); 3].map(|()| writer.clone());
+    let _watches = [
+        bag.observe_edits(key_path!(Bag.list), move |_, edit| lists.push(format!("{edit:?}"))),
+        bag.observe_edits(key_path!(Bag.map), move |_, edit| maps.push(format!("{edit:?}"))),
+        bag.observe_edits(key_path!(Bag.set), move |_, edit| sets.push(format!("{edit:?}"))),
+    ];
+    log.take();
+    // The history has not heard of these writes when it undoes the earlier ones.
+    batch(|| {
+        bag.list_mut().set(0, 7);
+        bag.map_mut().insert(0, 7);
+        bag.set_mut().remove(&1);
+        history.undo();
+    });
+    let edits = [
+        "Replace { index: 0, old: [1], new: [7] }",
+        "Remove { index: 0, items: [7] }",
+        "Update { key: 0, old: 1, new: 7 }",
+        "Remove { key: 0, value: 7 }",
+        "Remove { items: [1] }",
+        "Remove { items: [2] }",
+    ];
+    assert_eq!(log.take(), edits);
+}
+
+#[test]
 fn a_local_graph_may_hold_values_that_are_not_send() {
     #[derive(Observable)]
     #[observable(local)]
