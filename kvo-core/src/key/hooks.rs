@@ -202,7 +202,7 @@ impl Hook {
         Self { place: Some(Place::Object(object.downgrade())), address }
     }
 
-    fn on_class(class: &'static Class, hook: ClassHook) -> Self {
+    pub(crate) fn on_class(class: &'static Class, hook: ClassHook) -> Self {
         let address = Arc::as_ptr(&hook.1).addr();
         class.edit_hooks(|hooks| hooks.push(hook));
         Self { place: Some(Place::Class(class)), address }
