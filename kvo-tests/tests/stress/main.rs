@@ -8,10 +8,11 @@ mod probes;
 mod worker;
 mod world;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Instant;
-use std::{env, panic, thread};
+use std::{env, thread};
 
 use fastrand::Rng;
 use kvo_tests::watchdog;
@@ -39,7 +40,9 @@ fn round(mut rng: Rng) {
             barrier.wait();
             (0..ROUND).for_each(|_| worker.step());
             barrier.wait();
-            worker.check();
+            // The panic hook counts a failure. Nobody leaves yet, because that drops objects which others observe.
+            _ = panic::catch_unwind(AssertUnwindSafe(|| worker.check()));
+            barrier.wait();
         };
         // Joining by hand also waits for each thread's thread-local destructors.
         let workers: Vec<_> =

@@ -65,7 +65,7 @@ impl<'a> Worker<'a> {
     }
 
     /// To be called once every thread has stopped writing.
-    pub fn check(mut self) {
+    pub fn check(&mut self) {
         run_pending();
         assert_eq!(self.shown.get(), self.pane.account().count(), "local observer");
         self.probe.iter().for_each(Probe::check);
