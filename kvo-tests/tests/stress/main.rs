@@ -60,7 +60,7 @@ fn the_guarantees_hold_while_threads_mix_every_feature() {
         FAILURES.fetch_add(1, SeqCst);
         report(info);
     }));
-    let (seed, operations) = (setting("KVO_SEED", 0), setting("KVO_STRESS_OPERATIONS", 32_000));
+    let (seed, operations) = (setting("KVO_SEED", 0), setting("KVO_STRESS_OPERATIONS", 160_000));
     let (mut rng, started) = (Rng::with_seed(seed), Instant::now());
     for number in 1..=operations.div_ceil(THREADS * ROUND) {
         let rng = rng.fork();
