@@ -49,7 +49,7 @@ pub fn derive_observable(input: TokenStream) -> TokenStream {
 
 /// Lets strings and forms read and write an enum whose variants have no fields.
 ///
-/// A variant's `Value` is its name in snake case: `"high_contrast"` for `HighContrast`. On the way back, surrounding
+/// A variant's `Value` is its name, as in serde: `"HighContrast"`. On the way back, surrounding
 /// space is ignored, and so is ASCII case unless it tells two variants apart. Any other text is an error that lists
 /// the names. The enum also gets `Into<Value>`.
 ///

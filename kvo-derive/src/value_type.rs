@@ -2,7 +2,6 @@
 
 use crate::attr::{EnumOptions, VariantOptions};
 use crate::errors::Errors;
-use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
@@ -23,10 +22,7 @@ pub fn expand(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             return TokenStream::new();
         }
         let rename = VariantOptions::parse(&variant.attrs, errors).rename;
-        let text = rename.map_or_else(
-            || variant.ident.unraw().to_string().to_snake_case(),
-            |name| name.unraw().to_string(),
-        );
+        let text = rename.map_or_else(|| variant.ident.unraw().to_string(), |name| name.unraw().to_string());
         if texts.contains(&text) {
             let message =
                 format!("another variant is called `{text}`; add `#[observable(rename = another_name)]`");

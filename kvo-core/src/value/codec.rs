@@ -29,7 +29,7 @@ use crate::{AnyObject, Class, Error};
 ///     fn from_text(text: &str) -> Result<Self, Error> { f64::from_text(text.trim_end_matches('m')).map(Self) }
 /// }
 ///
-/// assert_eq!(Theme::from_text("high_contrast")?, Theme::HighContrast);
+/// assert_eq!(Theme::from_text("HighContrast")?, Theme::HighContrast);
 /// assert_eq!(Metres::from_text("1.5 m")?, Metres(1.5));
 /// # Ok::<(), Error>(())
 /// ```

@@ -23,19 +23,19 @@ fn window() -> WindowRef {
 }
 
 #[test]
-fn a_variant_is_its_name_in_snake_case() -> Result<(), Error> {
+fn a_variant_is_its_name() -> Result<(), Error> {
     let window = window();
     window.set_value_for_key_path("theme", Theme::HighContrast)?;
-    assert_eq!(window.value_for_key_path("theme")?, "high_contrast".into());
+    assert_eq!(window.value_for_key_path("theme")?, "HighContrast".into());
     window.set_value_for_key_path("fallback", Value::opaque(Theme::Light))?;
-    window.set_value_for_key_path("uses.high_contrast", 2)?;
+    window.set_value_for_key_path("uses.HighContrast", 2)?;
     assert_eq!((window.fallback(), window.uses()), (Some(Theme::Light), [(Theme::HighContrast, 2)].into()));
     Ok(())
 }
 
 #[test]
 fn text_may_differ_in_case_unless_that_tells_variants_apart() {
-    let parsed = [" High_Contrast ", "light", "LIGHT"].map(|text| Theme::from_text(text).unwrap());
+    let parsed = [" highcontrast ", "Light", "LIGHT"].map(|text| Theme::from_text(text).unwrap());
     assert_eq!(parsed, [Theme::HighContrast, Theme::Light, Theme::Glaring]);
 }
 
@@ -44,10 +44,7 @@ fn anything_else_is_an_error_that_lists_the_names() {
     let window = window();
     for (value, found) in [(Value::from("dark"), "\"dark\""), (7.into(), "7")] {
         let error = window.set_value_for_key_path("theme", value).unwrap_err().to_string();
-        assert_eq!(
-            error,
-            format!("Window.theme: expected one of light, high_contrast, LIGHT, found {found}")
-        );
+        assert_eq!(error, format!("Window.theme: expected one of Light, HighContrast, LIGHT, found {found}"));
     }
     assert_eq!(window.theme(), Theme::Light);
 }
