@@ -91,9 +91,9 @@ fn rows_and_counts_follow_the_list() {
 #[test]
 fn keys_act_on_the_rows_that_the_filter_shows() {
     let mut user = User::with(SHOPPING);
-    assert_eq!(user.types("fJ").sees("open tasks").rows(), ["[ ] café", "> [ ] milk"]);
+    assert_eq!(user.types("fJ").sees("Open tasks").rows(), ["[ ] café", "> [ ] milk"]);
     assert_eq!(user.types(" ").rows(), ["> [ ] café"]);
-    assert_eq!(user.types("f").sees("done tasks").rows(), ["[x] tea", "> [x] milk"]);
+    assert_eq!(user.types("f").sees("Done tasks").rows(), ["[x] tea", "> [x] milk"]);
     assert_eq!(user.types("dddeJK ajam\n").rows(), ["[ ] café", "> [ ] jam"]);
 }
 
@@ -232,7 +232,7 @@ fn the_inspector_writes_like_any_other_code() {
     user.types("glist.all_done\ne⌫yes\n").sees("0 open, 3 done");
     assert_eq!(user.types("uu").rows(), ROWS);
     user.types("glist.remaining\ne\n").sees("can be read, but not written");
-    user.types("⎋gfilter\ne⌫some\n").sees("one of all, open, done");
+    user.types("⎋gfilter\ne⌫some\n").sees("one of All, Open, Done");
     assert_eq!(user.types("⌫done\n").rows(), ["> [x] tea"]);
 }
 
