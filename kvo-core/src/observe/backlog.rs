@@ -6,7 +6,7 @@
 
 use super::delivery::{broadcast, open_mail, release, try_call};
 use super::listener::Id;
-use super::publish;
+use super::staging;
 use super::table::Call;
 use crate::dispatch::{self, Stage, Task, guarded};
 use crate::mailbox::ThreadId;
@@ -167,7 +167,7 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
         Job::Forwarded(id, tag, record) => turn.call(object, id, Call::Hear(tag, &record.notice())),
         Job::Missed(id, tag) => turn.call(object, id, Call::Missed(tag)),
         Job::Settle(id) => turn.call(object, id, Call::Settle),
-        Job::Land(seq) => publish::land_if_still_staged(object, seq),
+        Job::Land(seq) => staging::land_if_still_staged(object, seq),
         Job::FollowUp(topic) => {
             [topic, Topic::ANY_KEY].into_iter().for_each(|topic| turn.follow_up(object, topic))
         }

@@ -1,6 +1,7 @@
 //! `will_change` and `did_change`. They pair up by key and thread, innermost first.
 
-use super::publish::{enqueue, land_staged};
+use super::batching::enqueue;
+use super::staging::land_staged;
 use crate::class::Side;
 use crate::dispatch;
 use crate::mailbox::ThreadId;

@@ -4,6 +4,7 @@
 //! which belongs to whichever thread has the object's turn. The data lock is never held while a listener runs.
 
 mod backlog;
+mod batching;
 mod bulk;
 mod delivery;
 mod forward;
@@ -12,6 +13,9 @@ mod listener;
 mod manual;
 mod publish;
 mod reclass;
+mod silent;
+mod spot;
+mod staging;
 mod subscription;
 mod table;
 
@@ -22,8 +26,11 @@ pub(crate) use ledger::Ledger;
 pub use listener::ObserverInfo;
 pub(crate) use listener::{Cx, Id, Listener, Site};
 pub(crate) use manual::{changing, did_change, will_change};
-pub(crate) use publish::{Plan, Spot, land_staged, note_manual_write, note_silent_write};
+pub(crate) use publish::Plan;
 pub(crate) use reclass::set_class;
+pub(crate) use silent::{note_manual_write, note_silent_write};
+pub(crate) use spot::Spot;
+pub(crate) use staging::land_staged;
 pub use subscription::Observation;
 pub(crate) use subscription::{Subscription, catch_up, observers};
 pub(crate) use table::Table;
