@@ -108,6 +108,11 @@ impl<E> Recorder<E> {
     }
 
     #[inline]
+    pub(crate) fn has_edits(&self) -> bool {
+        self.edits.as_ref().is_some_and(|edits| !edits.is_empty())
+    }
+
+    #[inline]
     pub(crate) fn record(&mut self, edit: impl FnOnce() -> E) {
         if let Some(edits) = &mut self.edits {
             edits.push(edit());

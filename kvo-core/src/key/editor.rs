@@ -50,7 +50,7 @@ impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
         if field.set.is_some() || hooks::copy_if_hooked::<C>(view.object(), field.meta.index).is_some() {
             return M::from_result(field.update_copy(view, C::clone, |copy| {
                 let mut recorder = Recorder::new(true);
-                (op(copy, &mut recorder), recorder.edits.is_some_and(|edits| !edits.is_empty()))
+                (op(copy, &mut recorder), recorder.has_edits())
             }));
         }
         let flush = dispatch::Flush;
@@ -136,8 +136,7 @@ fn edit_in_place<T: Observable, C: Collection, R>(
     let result = panic::catch_unwind(AssertUnwindSafe(|| {
         data.lend_mut(|data| {
             let result = op((field.get_mut)(data), &mut recorder);
-            let changed = recorder.edits.as_ref().is_some_and(|edits| !edits.is_empty());
-            (result, if changed { field.check(data, (field.get)(data)) } else { Ok(()) })
+            (result, if recorder.has_edits() { field.check(data, (field.get)(data)) } else { Ok(()) })
         })
     }));
     let mut edits = recorder.edits.unwrap_or_default();

@@ -368,7 +368,7 @@ impl<T: Observable, V: 'static> Key for Field<T, V> {
     #[inline(always)]
     #[track_caller]
     fn get(&self, owner: &T::Handle, copy: impl FnOnce(&V) -> V) -> V {
-        // As in `copy_under`, a value with no destructor is copied without the bookkeeping.
+        // As in `copy_if`, a value with no destructor is copied without the bookkeeping.
         if mem::needs_drop::<V>() {
             return self.borrow(owner, copy);
         }

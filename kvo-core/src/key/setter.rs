@@ -57,20 +57,18 @@ pub(super) fn store_plainly<V>(mut slot: Writing<'_, V>, value: V) {
     drop(old);
 }
 
-/// Runs a value's `Clone`. One with no destructor is taken not to reach for objects, which spares the bookkeeping.
+/// Copies `value` if that is `wanted` and possible. The `Clone` of a value with no destructor is taken not to reach for
+/// objects, which spares the bookkeeping.
 #[inline(always)]
-pub(super) fn copy_under<T: ?Sized, V, const WRITE: bool>(
-    guard: &crate::raw::Guard<'_, T, WRITE>,
-    copy: impl FnOnce() -> V,
-) -> V {
-    if mem::needs_drop::<V>() { guard.lend(|_| copy()) } else { copy() }
+fn copy_if<V>(wanted: bool, slot: &Writing<'_, V>, value: &V, copy: Option<CopyFn<V>>) -> Option<V> {
+    let copy = copy.filter(|_| wanted)?;
+    Some(if mem::needs_drop::<V>() { slot.lend(|_| copy(value)) } else { copy(value) })
 }
 
 #[inline(always)]
 fn store<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
     let mut slot = slot.unpack();
-    let copy_for =
-        |wants: Wants| copy.filter(|_| wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)));
+    let copy_for = |wants: Wants| copy_if(wants.has(Wants::NEW), &slot, &value, copy);
     // A `Clone` that may be the user's runs before the turn is claimed.
     let early = (mem::needs_drop::<V>() && as_text(&value).is_none())
         .then(|| copy_for(Plan::wanted(&slot, meta.index)));
@@ -110,13 +108,9 @@ fn store_planned<V: 'static>(
     Plan::land(&mut slot, meta.index);
     let unchanged = meta.same.is_some_and(|same| slot.lend(|current| same(current, &value)));
     let Some(plan) = (if unchanged { None } else { Plan::begin(&slot, meta.index) }) else {
-        let old = mem::replace(&mut *slot, value);
-        drop(slot);
-        return dispatch::flushing(|| drop(old));
+        return dispatch::flushing(|| store_plainly(slot, value));
     };
-    let new = new.or_else(|| {
-        copy.filter(|_| plan.wants.has(Wants::NEW)).map(|copy| copy_under(&slot, || copy(&value)))
-    });
+    let new = new.or_else(|| copy_if(plan.wants.has(Wants::NEW), &slot, &value, copy));
     let old = Some(mem::replace(&mut *slot, value));
     finish(plan, slot, Replaced { old, new, copy, same: meta.same });
 }
@@ -168,18 +162,13 @@ pub(super) fn update_planned<V: 'static, R>(
     same: Option<SameFn<V>>,
     f: impl FnOnce(&mut V) -> R,
 ) -> R {
-    #[inline(always)]
-    fn copy_if<V>(wanted: bool, slot: &Writing<'_, V>, copy: Option<CopyFn<V>>) -> Option<V> {
-        copy.filter(|_| wanted).map(|copy| copy_under(slot, || copy(slot)))
-    }
-
-    let old = copy_if(plan.wants.has(Wants::OLD | Wants::PRIOR) || same.is_some(), &slot, copy);
+    let old = copy_if(plan.wants.has(Wants::OLD | Wants::PRIOR) || same.is_some(), &slot, &*slot, copy);
     let result = panic::catch_unwind(AssertUnwindSafe(|| slot.lend_mut(f)));
     conclude(result, move || {
         if same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
             return drop(slot);
         }
-        let new = copy_if(plan.wants.has(Wants::NEW), &slot, copy);
+        let new = copy_if(plan.wants.has(Wants::NEW), &slot, &*slot, copy);
         finish(plan, slot, Replaced { old, new, copy, same });
     })
 }

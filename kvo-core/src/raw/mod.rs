@@ -26,7 +26,7 @@ mod typed;
 
 pub(crate) use books::{Books, Desk, Flag, Turn};
 pub(crate) use confined::{Confined, Crossing, is_send};
-pub(crate) use guard::{Gate, Guard, Packed, Writing};
+pub(crate) use guard::{Gate, Packed, Writing};
 pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
 pub(crate) use lent::Lent;
 pub(crate) use local::{Scoped, with_local};
