@@ -9,7 +9,13 @@ pub use probes::{OnDrop, panic_message, watchdog};
 #[cfg(doctest)]
 mod manual;
 
+use std::env;
 use std::sync::{Arc, Mutex};
+
+/// The number in an environment variable, or `default` if that is not set.
+pub fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
 
 /// An ordered record of events. Its clones write to the same record, from any thread.
 #[derive(Debug)]

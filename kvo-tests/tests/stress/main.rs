@@ -11,11 +11,11 @@ mod world;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::thread;
 use std::time::Instant;
-use std::{env, thread};
 
 use fastrand::Rng;
-use kvo_tests::watchdog;
+use kvo_tests::{setting, watchdog};
 use probes::Census;
 use worker::Worker;
 use world::World;
@@ -26,10 +26,6 @@ const ROUND: u64 = 1000;
 
 /// Only one panic reaches each writer, so a planned one could hide a failed assertion. Those skip the hook.
 static FAILURES: AtomicU64 = AtomicU64::new(0);
-
-fn setting(name: &str, default: u64) -> u64 {
-    env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
 
 fn round(mut rng: Rng) {
     let census = Census::default();
