@@ -1,9 +1,11 @@
 //! Keeping two key paths in agreement.
 
+mod dates;
 mod node;
+mod stamp;
 mod two_way;
 
-use crate::model::{IsA, Reference};
+use crate::model::{IsA, Reference, object_of};
 use crate::observe::{Observation, Site};
 use crate::path::{KeyPath, WritablePath};
 use crate::weak::WeakRef;
@@ -63,7 +65,7 @@ where
     Q: WritablePath,
 {
     let (source, target) = (WeakRef::to(source), WeakRef::to(target));
-    node::connect(Site::new("<binding>"), move |[origin, destination], _| {
+    node::connect(Site::new("<binding>"), move |[origin, destination]| {
         let value = origin.reads.track(|| Some(source.upgrade()?.get(from)))?;
         let target = destination.reads.track(|| {
             let target = target.upgrade()?;
@@ -71,8 +73,8 @@ where
             to.locate(IsA::as_base(&target));
             Some(target)
         })?;
-        if origin.heard || destination.heard {
-            _ = target.set(to, convert(value));
+        if let Some(stamp) = origin.heard.iter().chain(&destination.heard).map(|heard| heard.stamp).max() {
+            _ = stamp.carry(object_of(&target), || target.set(to, convert(value)));
         }
         Some(Step::Done)
     })
@@ -83,7 +85,7 @@ where
 /// Whichever end changes is copied to the other; if both did, the later. An end that does not take a value as it
 /// is, because a validator refuses it or a setter or an observer corrects it, is copied back, so that the two agree.
 /// If each refuses the other's value they stay apart. While either path is cut nothing is copied, and afterwards the
-/// source's value wins again. Lifetimes and threads are as for [`bind`].
+/// source's value wins again. Bindings may form any graph, rings included. Lifetimes and threads are as for [`bind`].
 ///
 /// ```
 /// # use kvo_core::prelude::*;

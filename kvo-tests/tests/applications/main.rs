@@ -3,6 +3,7 @@
 mod bindings;
 mod edits;
 mod models;
+mod rings;
 mod streams;
 mod two_way;
 mod ui_thread;

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::thread;
 
 /// Logs each change of a slot as `name=value`.
-fn watch<T: Clone + Debug + Send + Sync>(log: &Log<String>, name: &'static str, slot: &SlotRef<T>) {
+pub fn watch<T: Clone + Debug + Send + Sync>(log: &Log<String>, name: &'static str, slot: &SlotRef<T>) {
     let log = log.clone();
     slot.observe(key_path!(Slot<T>.value), move |_, value| log.push(format!("{name}={value:?}"))).detach();
 }

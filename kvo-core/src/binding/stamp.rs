@@ -1,0 +1,69 @@
+//! Telling which of two values is the more recent, however many bindings each has come through.
+
+use crate::dispatch::{self, Stage, Task};
+use crate::raw::AnyObject;
+use crate::sync::thread_local;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The latest stamp.
+static CLOCK: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    /// Set while this thread delivers what a binding wrote.
+    static CARRIED: Cell<Option<Stamp>> = const { Cell::new(None) };
+}
+
+/// When a value was first written. Its copies have the same stamp.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Stamp(u64);
+
+/// What the arrival of a notice tells about the age of its value.
+#[derive(Clone, Copy)]
+pub(super) struct Heard {
+    pub(super) stamp: Stamp,
+    /// A binding made the write.
+    pub(super) is_copy: bool,
+}
+
+impl Heard {
+    /// For the notice that is being delivered.
+    pub(super) fn now() -> Self {
+        let carried = CARRIED.with(Cell::get);
+        Self { stamp: carried.unwrap_or_else(Stamp::fresh), is_copy: carried.is_some() }
+    }
+}
+
+impl Stamp {
+    /// Later than every other.
+    pub(super) fn fresh() -> Self {
+        Self(CLOCK.fetch_add(1, Relaxed) + 1)
+    }
+
+    /// Only just later than this one.
+    pub(super) fn next(self) -> Self {
+        CLOCK.fetch_max(self.0 + 1, Relaxed);
+        Self(self.0 + 1)
+    }
+
+    /// Has the notices of `write` heard with this stamp, whichever keys they are about. Deliveries must be paused.
+    ///
+    /// They are queued between two tasks that set and clear it, and what observers write in response comes after both.
+    pub(super) fn carry<R>(self, object: &AnyObject, write: impl FnOnce() -> R) -> R {
+        struct Clear<'a>(&'a AnyObject);
+
+        impl Drop for Clear<'_> {
+            fn drop(&mut self) {
+                queue(self.0, |_, _| _ = CARRIED.with(Cell::take), 0);
+            }
+        }
+
+        fn queue(object: &AnyObject, run: fn(&AnyObject, u64), argument: u64) {
+            dispatch::schedule(Stage::Deliver, Task { object: object.clone(), run, argument, key: None });
+        }
+
+        queue(object, |_, stamp| CARRIED.with(|carried| carried.set(Some(Self(stamp)))), self.0);
+        let _clear = Clear(object);
+        write()
+    }
+}
