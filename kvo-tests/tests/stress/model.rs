@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 use std::sync::LazyLock;
+use std::thread;
 
 use crate::probes::Census;
 use kvo_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Observable, Serialize, Deserialize)]
-#[observable(computed(doubled: u64))]
+#[observable(computed(doubled: u64), computed(balance: i64), computed(sides: (u64, u64)))]
 pub struct Account {
     /// Only ever incremented.
     pub count: u64,
@@ -17,6 +18,11 @@ pub struct Account {
     /// Written together with `debit`, so that they always cancel.
     pub credit: i64,
     pub debit: i64,
+    /// Each account's `left`, and its twin's `right`, are written by one thread only.
+    pub left: u64,
+    pub right: u64,
+    #[serde(skip)]
+    pub twin: WeakRef<AccountRef>,
     #[observable(validate = |_: &Account, level: &u8| if *level < 100 { Ok(()) } else { Err("too high") })]
     pub level: u8,
     #[observable(distinct)]
@@ -41,6 +47,19 @@ impl AccountRef {
 
     pub fn doubled(&self) -> u64 {
         2 * self.count()
+    }
+
+    pub fn balance(&self) -> i64 {
+        let credit = self.credit();
+        // Gives a writer the chance to come between the two reads.
+        if credit % 4 == 0 {
+            thread::yield_now();
+        }
+        credit + self.debit()
+    }
+
+    pub fn sides(&self) -> (u64, u64) {
+        (self.left(), self.twin().upgrade().map_or(0, |twin| twin.right()))
     }
 }
 

@@ -25,12 +25,14 @@ pub struct Planned;
 #[derive(Clone)]
 pub struct Seen<T> {
     state: Arc<Mutex<T>>,
+    /// Held during a call. Apart from `state`, which checks read at any time.
+    running: Arc<Mutex<()>>,
     _census: Census,
 }
 
 impl<T: Clone> Seen<T> {
     pub fn new(census: &Census, first: T) -> Self {
-        Self { state: Arc::new(Mutex::new(first)), _census: census.clone() }
+        Self { state: Arc::new(Mutex::new(first)), running: Arc::default(), _census: census.clone() }
     }
 
     /// Runs the body of an observer, which must be neither inside another nor beside itself.
@@ -38,7 +40,8 @@ impl<T: Clone> Seen<T> {
         thread_local!(static HEARING: Cell<bool> = const { Cell::new(false) });
         assert!(!HEARING.replace(true), "notifications are nested");
         let _done = OnDrop(|| HEARING.set(false));
-        body(&mut self.state.try_lock().expect("an observer runs on one thread at a time"));
+        let _alone = self.running.try_lock().expect("an observer runs on one thread at a time");
+        body(&mut self.state.lock().unwrap());
     }
 
     pub fn get(&self) -> T {

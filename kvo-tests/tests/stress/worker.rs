@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::model::*;
 use crate::probes::{self, Planned, Probe};
+use crate::timing::{Diamond, Witness};
 use crate::world::{ACCOUNTS, World};
 use fastrand::Rng;
 use futures_lite::StreamExt;
@@ -17,8 +18,13 @@ use serde_json::json;
 
 pub struct Worker<'a> {
     world: &'a World,
+    thread: usize,
     rng: Rng,
     probe: Option<Probe>,
+    witness: Option<Witness>,
+    diamond: Option<Diamond>,
+    /// The counts that the present operation has reached, each with its account.
+    reached: Vec<(usize, u64)>,
     hook: Option<Hook>,
     /// Other threads reach it only through weak links, so any of them may be the one to drop it.
     guest: AccountRef,
@@ -44,7 +50,7 @@ impl Stream {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(world: &'a World, rng: Rng) -> Self {
+    pub fn new(world: &'a World, thread: usize, rng: Rng) -> Self {
         let (guest, shown) = (AccountRef::counted(&world.census), Rc::new(Cell::new(0)));
         let pane = PaneRef::new(Pane { title: "".into(), account: guest.clone() });
         let (label, census) = (shown.clone(), world.census.clone());
@@ -54,13 +60,27 @@ impl<'a> Worker<'a> {
             pane.set_title(count.to_string().into());
         })
         .detach();
-        Self { world, rng, probe: None, hook: None, guest, pane, shown, stream: None }
+        let (probe, witness, diamond, reached, hook, stream) = Default::default();
+        Self { world, thread, rng, probe, witness, diamond, reached, hook, guest, pane, shown, stream }
     }
 
     pub fn step(&mut self) {
-        // The panic hook has counted any other panic.
-        if catch_unwind(AssertUnwindSafe(|| self.operate())).is_err_and(|payload| payload.is::<Planned>()) {
-            self.world.caught.fetch_add(1, Relaxed);
+        let World { stopwatch, caught, .. } = self.world;
+        let outcome = stopwatch.time(self.thread, || catch_unwind(AssertUnwindSafe(|| self.operate())));
+        // The panic hook counts any other panic.
+        if outcome.is_err_and(|payload| payload.is::<Planned>()) {
+            caught.fetch_add(1, Relaxed);
+        }
+        _ = catch_unwind(AssertUnwindSafe(|| self.check_delivery()));
+    }
+
+    /// Checks that the operation's increments have been heard, whether it returned or an observer's panic ended it.
+    fn check_delivery(&mut self) {
+        for (index, count) in self.reached.drain(..) {
+            let witnesses = self.world.witnesses.iter().chain(&self.witness);
+            for witness in witnesses.filter(|witness| witness.account == index) {
+                witness.check(count, &self.world.stopwatch);
+            }
         }
     }
 
@@ -78,7 +98,12 @@ impl<'a> Worker<'a> {
     fn operate(&mut self) {
         let index = self.rng.usize(..ACCOUNTS);
         match self.rng.u8(..100) {
-            0..40 => self.read(&self.world.accounts[index]),
+            0..30 => self.read(&self.world.accounts[index]),
+            30..35 => self.write(self.witness.as_ref().map_or(index, |witness| witness.account)),
+            35..38 => {
+                self.diamond.iter().for_each(|diamond| diamond.write(&mut self.rng, &self.world.stopwatch))
+            }
+            38..40 => self.replace_timed_observers(index),
             40..90 => self.write(index),
             90..92 => {
                 batch(|| [index, index, ACCOUNTS - 1 - index].into_iter().for_each(|index| self.write(index)))
@@ -101,8 +126,9 @@ impl<'a> Worker<'a> {
 
     fn write(&mut self, index: usize) {
         let (account, number) = (&self.world.accounts[index], self.rng.u8(..));
-        let increment = |count: &mut u64| {
+        let mut increment = |count: &mut u64| {
             *count += 1;
+            self.reached.push((index, *count));
             self.world.increments[index].fetch_add(1, Relaxed);
         };
         match self.rng.u8(..32) {
@@ -139,6 +165,21 @@ impl<'a> Worker<'a> {
             _ => {
                 self.guest = AccountRef::counted(&self.world.census);
                 account.set_guest(self.guest.downgrade());
+            }
+        }
+    }
+
+    fn replace_timed_observers(&mut self, index: usize) {
+        let World { census, accounts, .. } = self.world;
+        match self.rng.u8(..4) {
+            0 => self.diamond = Some(Diamond::new(census, &accounts[self.thread])),
+            1 => self.diamond = None,
+            2 => self.witness = None,
+            _ => {
+                // The initial notice is delivered like a write.
+                let count = accounts[index].count();
+                let witness = self.witness.insert(Witness::new(census, accounts, index, &mut self.rng));
+                witness.check(count, &self.world.stopwatch);
             }
         }
     }

@@ -1,11 +1,12 @@
 //! The objects that all threads share, and the observers that last a whole round.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 use std::{panic, thread};
 
 use crate::model::*;
 use crate::probes::{self, Census, Planned, Probe};
+use crate::timing::{self, Stopwatch, Witness};
 use fastrand::Rng;
 use kvo_core::prelude::*;
 
@@ -19,6 +20,8 @@ pub struct World {
     pub increments: [AtomicU64; ACCOUNTS],
     /// How many planned panics reached a writer.
     pub caught: AtomicU64,
+    pub stopwatch: Arc<Stopwatch>,
+    pub witnesses: Vec<Witness>,
     /// Bound to the first account's note.
     display: AccountRef,
     probes: Vec<Probe>,
@@ -31,10 +34,15 @@ impl World {
         let mut accounts: Vec<_> = (1..ACCOUNTS).map(|_| AccountRef::counted(census)).collect();
         let account = Account { _census: Some(census.clone()), ..Account::default() };
         accounts.push(SavingsRef::new(Savings { account, rate: 1 }).upcast());
+        for (account, twin) in accounts.iter().zip(&accounts[3..]) {
+            account.set_twin(twin.downgrade());
+        }
 
         let (display, mut probes) = (AccountRef::counted(census), Vec::new());
         let (note, level) = (key_path!(Account.note), key_path!(Account.level));
+        let stopwatch = Arc::default();
         let mut observations = vec![
+            timing::balance(census, &accounts[2], &stopwatch),
             bind(&accounts[0], note, &display, note),
             bind_two_way(&accounts[0], level, &accounts[1], level),
         ];
@@ -57,13 +65,24 @@ impl World {
             probes.push(probes::any(census, &pair[0], rng));
         }
         probes.push(probes::patches(census, &accounts[ACCOUNTS - 3]));
+        let witnesses = [0, 0, 1, 2, 3].map(|index| Witness::new(census, &accounts, index, rng)).into();
         let (increments, caught) = Default::default();
-        Self { census: census.clone(), accounts, increments, caught, display, probes, observations }
+        Self {
+            census: census.clone(),
+            accounts,
+            increments,
+            caught,
+            stopwatch,
+            witnesses,
+            display,
+            probes,
+            observations,
+        }
     }
 
     /// To be called once every worker has gone.
     pub fn check(self) {
-        let Self { accounts, increments, caught, display, probes, observations, .. } = self;
+        let Self { accounts, increments, caught, witnesses, display, probes, observations, .. } = self;
         for (account, increments) in accounts.iter().zip(increments) {
             assert_eq!(account.count(), increments.into_inner(), "an increment was lost");
         }
@@ -73,7 +92,7 @@ impl World {
         let thrown: u64 = accounts[..3].iter().map(|account| account.count() / 8).sum();
         assert!((1..=thrown).contains(&caught.load(Relaxed)), "{caught:?} of {thrown} panics were caught");
         probes.iter().for_each(Probe::check);
-        drop((probes, observations));
+        drop((probes, witnesses, observations));
         for account in &accounts {
             assert!(!account.isa().is_notifying(), "observers remain: {:?}", account.observers());
         }
