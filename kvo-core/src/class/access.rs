@@ -26,7 +26,7 @@ pub(crate) trait Access: Send + Sync {
     /// Whether the two are the same by the key's `distinct` comparison, if it has one.
     fn same(&self, a: &Value, b: &Value) -> Option<bool>;
 
-    /// The value of a field that is a common number. Reads it as `get` does.
+    /// The value of a field that fits a [`Word`]. Reads it as `get` does, and gives `None` on another thread.
     fn word(&self, _: &AnyObject) -> Option<Word> {
         None
     }

@@ -4,6 +4,7 @@ use super::{Access, Class, KeyInfo};
 use parking_lot::Mutex;
 use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Held while a table is built or grows, so that each gets every attached key, in order.
 static ATTACHED: Mutex<Attached> = Mutex::new(Attached { keys: Vec::new(), tables: Vec::new() });
@@ -13,13 +14,19 @@ struct Attached {
     tables: Vec<(&'static Class, Names)>,
 }
 
-/// A hash table that only grows. The last entry with a name wins.
+/// A hash table that only grows.
 #[derive(Clone, Copy)]
-pub(super) struct Names(&'static [Chain]);
+pub(super) struct Names {
+    chains: &'static [Chain],
+    /// Leaves as many of a hash's high bits, which are the well mixed ones, as it takes to pick a chain.
+    shift: u32,
+}
 
 type Chain = OnceLock<Entry>;
 
 struct Entry {
+    /// That of the name, or [`BEATEN`] once an entry further down the chain has taken the name.
+    len: AtomicUsize,
     ends: Ends,
     key: &'static KeyInfo,
     /// That of a declared key, kept here to spare a load.
@@ -27,58 +34,77 @@ struct Entry {
     next: Box<Chain>,
 }
 
-/// The length of a name and the bytes at its two ends, which are all of a short name.
+/// The length of no name.
+const BEATEN: usize = usize::MAX;
+
+/// The bytes at the two ends of a name, which are all of a short name.
 #[derive(Clone, Copy, PartialEq)]
-struct Ends(usize, u64, u64);
+struct Ends(u64, u64);
 
 impl Ends {
-    /// The longest name that its ends identify.
+    /// The longest name that its length and ends identify.
     const WHOLE: usize = 16;
 
     #[inline(always)]
     fn of(name: &str) -> Self {
-        let (bytes, len) = (name.as_bytes(), name.len());
-        if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
-            Self(len, u64::from_le_bytes(*first), u64::from_le_bytes(*last))
-        } else if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
-            Self(len, u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into())
-        } else if let Some((&first, &last)) = bytes.first().zip(bytes.last()) {
-            Self(len, u16::from_le_bytes([first, bytes[len / 2]]).into(), last.into())
-        } else {
-            Self(0, 0, 0)
+        let bytes = name.as_bytes();
+        match bytes.len() {
+            8.. => Self::taking::<8>(bytes),
+            4.. => Self::taking::<4>(bytes),
+            2.. => Self::taking::<2>(bytes),
+            1 => Self::taking::<1>(bytes),
+            0 => Self(0, 0),
         }
+    }
+
+    #[inline(always)]
+    fn taking<const N: usize>(bytes: &[u8]) -> Self {
+        let from = |start: usize| {
+            let mut word = [0; 8];
+            word[..N].copy_from_slice(&bytes[start..][..N]);
+            u64::from_le_bytes(word)
+        };
+        Self(from(0), from(bytes.len() - N))
     }
 }
 
 impl Names {
+    fn with_room_for(keys: usize) -> Self {
+        let len = (keys.max(4) * 3).next_power_of_two();
+        Self { chains: Vec::from_iter((0..len).map(|_| Chain::new())).leak(), shift: u64::BITS - len.ilog2() }
+    }
+
     #[inline(always)]
-    fn chain(self, Ends(_, first, last): Ends) -> &'static Chain {
+    fn chain(&self, Ends(first, last): Ends) -> &'static Chain {
         let hash = (first ^ last.rotate_left(37)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        // The high bits are the well mixed ones. The length is a power of two.
-        &self.0[(hash >> (u64::BITS - self.0.len().trailing_zeros())) as usize]
+        &self.chains[(hash >> self.shift) as usize]
     }
 
     #[inline(always)]
-    fn get(self, name: &str) -> Option<&'static Entry> {
-        let (ends, mut found) = (Ends::of(name), None);
-        let mut chain = self.chain(ends);
-        while let Some(entry) = chain.get() {
-            if entry.ends == ends && (name.len() <= Ends::WHOLE || entry.key.name == name) {
-                found = Some(entry);
-            }
-            chain = &entry.next;
+    fn get(&self, name: &str) -> Option<&'static Entry> {
+        let ends = Ends::of(name);
+        let mut entry = self.chain(ends).get()?;
+        while entry.ends != ends
+            || entry.len.load(Ordering::Acquire) != name.len()
+            || name.len() > Ends::WHOLE && entry.key.name != name
+        {
+            entry = entry.next.get()?;
         }
-        found
+        Some(entry)
     }
 
-    fn push(self, key: &'static KeyInfo) {
-        let ends = Ends::of(key.name);
+    /// Gives the key its name, and returns the key that had it.
+    fn push(&self, key: &'static KeyInfo) -> Option<&'static KeyInfo> {
+        let (ends, earlier) = (Ends::of(key.name), self.get(key.name));
         let mut chain = self.chain(ends);
         while let Some(entry) = chain.get() {
             chain = &entry.next;
         }
         let declared = key.access.as_deref().filter(|_| key.tripwire.is_none());
-        chain.get_or_init(|| Entry { ends, key, declared, next: Box::default() });
+        chain.get_or_init(|| Entry { len: key.name.len().into(), ends, key, declared, next: Box::default() });
+        // Only now, so that a reader finds one of the two.
+        earlier?.len.store(BEATEN, Ordering::Release);
+        earlier.map(|earlier| earlier.key)
     }
 }
 
@@ -94,17 +120,25 @@ impl Class {
         self.entry(name).and_then(|entry| Some((entry.key, entry.declared?)))
     }
 
+    /// Nothing is kept across a call, so the usual lookup saves no registers.
     #[inline(always)]
     fn entry(&'static self, name: &str) -> Option<&'static Entry> {
+        match self.names.get() {
+            Some(names) if name.len() <= Ends::WHOLE => names.get(name),
+            _ => self.first_or_long_entry(name),
+        }
+    }
+
+    #[inline(never)]
+    fn first_or_long_entry(&'static self, name: &str) -> Option<&'static Entry> {
         self.names.get_or_init(|| self.build_names()).get(name)
     }
 
     #[cold]
     fn build_names(&'static self) -> Names {
-        let chains = (self.keys.len().max(4) * 3).next_power_of_two();
-        let names = Names(Vec::from_iter((0..chains).map(|_| Chain::new())).leak());
+        let names = Names::with_room_for(self.keys.len());
         let mut attached = ATTACHED.lock();
-        self.candidates(&attached).into_iter().for_each(|key| names.push(key));
+        self.candidates(&attached).into_iter().for_each(|key| _ = names.push(key));
         attached.tables.push((self, names));
         names
     }
@@ -151,8 +185,7 @@ impl Class {
         for (_, names) in
             attached.tables.iter().filter(|(class, _)| class.is_subclass_of(self) && wins(class))
         {
-            beaten.extend(names.get(key.name).and_then(|earlier| earlier.key.tripwire.as_ref()));
-            names.push(key);
+            beaten.extend(names.push(key).and_then(|earlier| earlier.tripwire.as_ref()));
         }
         drop(attached);
         crate::batch(|| beaten.into_iter().for_each(|tripwire| tripwire.trip()));

@@ -5,7 +5,7 @@ use crate::class::{Access, Replace};
 use crate::model::Observable;
 use crate::raw::{AnyObject, View};
 use crate::value::{Codec, Peek, Value, Word};
-use crate::{Error, dispatch};
+use crate::{Error, dispatch, tracking};
 use std::any::Any;
 
 /// Writes the element of a list or a map that a path segment names, as one edit.
@@ -21,17 +21,34 @@ pub(super) struct FieldAccess<T: 'static, V: 'static> {
     pub(super) elements: Option<ElementSetter<T, V>>,
 }
 
+impl<T: Observable, V> FieldAccess<T, V> {
+    /// Reads the field with an `f` that runs no code of the user's, which mostly spares the bookkeeping of a borrow.
+    #[inline(always)]
+    fn glance<R>(&self, object: &AnyObject, f: impl FnOnce(&V) -> R) -> R {
+        let view = View::<T>::of_any(object);
+        match (!tracking::is_tracking()).then(|| view.read_if_exact()).flatten() {
+            Some(data) => f((self.field.get)(&data)),
+            None => self.borrow(view, f),
+        }
+    }
+
+    #[inline(never)]
+    fn borrow<R>(&self, view: View<'_, T>, f: impl FnOnce(&V) -> R) -> R {
+        self.field.borrow_in(view, f)
+    }
+}
+
 impl<T: Observable, V> Access for FieldAccess<T, V> {
     fn get(&self, object: &AnyObject) -> Result<Value, Error> {
         Ok(self.field.borrow_in(View::of_any(object), self.codec.to_value))
     }
 
     fn word(&self, object: &AnyObject) -> Option<Word> {
-        Word::fits::<V>().then(|| self.field.borrow_in(View::of_any(object), Word::of))?
+        (Word::fits::<V>() && object.is_reachable()).then(|| self.glance(object, Word::of))?
     }
 
     fn link(&self, object: &AnyObject) -> Option<AnyObject> {
-        self.field.borrow_in(View::of_any(object), self.codec.link?)
+        self.glance(object, self.codec.link?)
     }
 
     fn peek(&self, object: &AnyObject, f: &mut dyn FnMut(Peek<'_>)) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! Reading and writing a path. Most are one key, or links and then a key, and take a shortcut past the general walk.
 
 use super::commit;
-use super::path::Path;
+use super::path::{Path, split_at_dot};
 use super::read::Walk;
 use super::write::{Input, Writes, locate};
 use crate::class::{Access, KeyInfo};
@@ -16,34 +16,52 @@ fn plain_key(object: &AnyObject, name: &str) -> Option<(&'static KeyInfo, &'stat
 }
 
 /// Follows the fields at the start of `path` that hold an object. Returns the last object, if any, and the rest.
-#[inline]
-fn follow_links<'a>(root: &AnyObject, mut path: Path<'a>) -> (Option<AnyObject>, Path<'a>) {
+///
+/// The name of a key is a good segment, so only the rest is left to be parsed.
+#[inline(always)]
+fn follow_links<'a>(root: &AnyObject, mut path: &'a str) -> Result<(Option<AnyObject>, &'a str), Error> {
+    Path::check_limits(path)?;
     let mut reached = None;
-    loop {
-        let (object, (name, rest)) = (reached.as_ref().unwrap_or(root), path.split());
-        let link = (!rest.is_empty()).then(|| plain_key(object, name)?.1.link(object));
-        match link.flatten() {
-            Some(next) => (reached, path) = (Some(next), rest),
-            None => return (reached, path),
-        }
+    while let Some((name, rest)) = split_at_dot(path) {
+        let object = reached.as_ref().unwrap_or(root);
+        let Some(next) = plain_key(object, name).and_then(|(_, access)| access.link(object)) else { break };
+        (reached, path) = (Some(next), rest);
     }
+    Ok((reached, path))
 }
 
+/// Inlined, so that a [`Word`](crate::value::Word) becomes a `Value` where that is used.
 #[inline(always)]
 pub(super) fn get(object: &AnyObject, path: &str) -> Result<Value, Error> {
+    #[inline(never)]
     fn access(object: &AnyObject, name: &str) -> Option<&'static dyn Access> {
-        plain_key(object, name).map(|(_, access)| access)
+        object.isa().declared_key(name).map(|(_, access)| access)
+    }
+
+    #[inline(always)]
+    fn get_or(object: &AnyObject, path: &str, other: Getter) -> Result<Value, Error> {
+        let Some(access) = access(object, path) else { return other(object, path) };
+        match access.word(object) {
+            Some(word) => Ok(word.into()),
+            None if object.is_reachable() => access.get(object),
+            None => walk(object, path),
+        }
     }
 
     fn get_further(root: &AnyObject, path: &str) -> Result<Value, Error> {
-        let (reached, rest) = follow_links(root, Path::parse(path)?);
-        let object = reached.as_ref().unwrap_or(root);
-        access(object, rest.as_str())
-            .map_or_else(|| Walk::default().read(object, rest), |key| key.get(object))
+        match follow_links(root, path)? {
+            (Some(object), rest) => get_or(&object, rest, walk),
+            (None, _) => walk(root, path),
+        }
     }
 
-    let Some(access) = access(object, path) else { return get_further(object, path) };
-    access.word(object).map_or_else(|| access.get(object), |word| Ok(word.into()))
+    #[inline(never)]
+    fn walk(object: &AnyObject, path: &str) -> Result<Value, Error> {
+        Walk::default().read(object, Path::parse(path)?)
+    }
+
+    type Getter = fn(&AnyObject, &str) -> Result<Value, Error>;
+    get_or(object, path, get_further)
 }
 
 #[inline(always)]
@@ -59,10 +77,9 @@ pub(super) fn set(object: &AnyObject, path: &str, value: Value) -> Result<(), Er
 fn set_by_reference(object: &AnyObject, path: &str, value: &Value) -> Result<(), Error> {
     #[inline(never)]
     fn set_further(root: &AnyObject, path: &str, value: &Value) -> Result<(), Error> {
-        let path = Path::parse(path)?;
-        match untracked(|| follow_links(root, path)) {
-            (Some(object), rest) => set_by_reference(&object, rest.as_str(), value),
-            (None, _) => write(root, path.as_str(), Input::Value(value)),
+        match untracked(|| follow_links(root, path))? {
+            (Some(object), rest) => set_by_reference(&object, rest, value),
+            (None, _) => write(root, path, Input::Value(value)),
         }
     }
 

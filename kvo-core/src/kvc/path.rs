@@ -31,6 +31,13 @@ impl<'a> Path<'a> {
         Ok(Self(text))
     }
 
+    /// Refuses `text` if it is too large. It may refuse it for other faults.
+    #[inline]
+    pub(super) fn check_limits(text: &str) -> Result<(), Error> {
+        // Each segment takes a byte and a dot.
+        if text.len() <= 2 * MAX_SEGMENTS { Ok(()) } else { Path::parse(text).map(drop) }
+    }
+
     /// `text` must be the end of a path that was parsed before.
     pub(super) fn trusted(text: &'a str) -> Self {
         Self(text)
@@ -52,10 +59,7 @@ impl<'a> Path<'a> {
     /// The first segment and the rest.
     #[inline]
     pub(super) fn split(self) -> (&'a str, Self) {
-        match self.0.bytes().position(|byte| byte == b'.') {
-            Some(dot) => (&self.0[..dot], Self(&self.0[dot + 1..])),
-            None => (self.0, Self("")),
-        }
+        split_at_dot(self.0).map_or((self.0, Self("")), |(first, rest)| (first, Self(rest)))
     }
 
     /// The leading keys, which a list maps over its elements, and the rest, which applies to the resulting list.
@@ -73,6 +77,13 @@ impl<'a> Path<'a> {
             _ => Ok(self),
         }
     }
+}
+
+/// As `split_once`, which takes longer to set up than a segment takes to scan.
+#[inline]
+pub(super) fn split_at_dot(text: &str) -> Option<(&str, &str)> {
+    let dot = text.bytes().position(|byte| byte == b'.')?;
+    Some((&text[..dot], &text[dot + 1..]))
 }
 
 fn index(segment: &str) -> Option<usize> {

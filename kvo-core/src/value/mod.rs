@@ -50,6 +50,8 @@ pub(crate) type JsonOps = Option<std::convert::Infallible>;
 /// ```
 #[derive(Debug, Default)]
 #[non_exhaustive]
+// With a narrower tag, the small payloads share its word and a move copies that in pieces.
+#[repr(u64)]
 pub enum Value {
     /// `None`, a dead weak link, or an element that is not there.
     #[default]

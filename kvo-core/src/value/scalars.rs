@@ -96,10 +96,12 @@ macro_rules! floats {
 floats!(f32 F32 f64 F64);
 
 impl ValueType for bool {
+    #[inline]
     fn to_value(&self) -> Value {
         Value::Bool(*self)
     }
 
+    #[inline]
     fn from_value(value: &Value) -> Result<Self, Error> {
         match *value {
             Value::Bool(flag) => Ok(flag),

@@ -1,17 +1,18 @@
-//! Shortcuts for the commonest numbers, chosen by type at compile time.
+//! Shortcuts for numbers and `bool`, chosen by type at compile time.
 
 use std::any::{Any, TypeId};
 
 use super::{Codec, Value};
 use crate::Error;
 
-/// A number that is returned in registers. Moving a [`Value`] that has only just been written stalls the processor.
+/// A scalar that is returned in registers. Moving a [`Value`] that has only just been written stalls the processor.
 #[derive(Clone, Copy)]
 pub(crate) enum Word {
     Unsigned(u64),
     Signed(i64),
     /// The bits of an `f64`. Payloads of different sorts would not share a register.
     Float(u64),
+    Bool(u64),
 }
 
 impl From<Word> for Value {
@@ -21,6 +22,7 @@ impl From<Word> for Value {
             Word::Unsigned(int) => Self::Int(int.into()),
             Word::Signed(int) => Self::Int(int.into()),
             Word::Float(bits) => Self::F64(f64::from_bits(bits)),
+            Word::Bool(bit) => Self::Bool(bit != 0),
         }
     }
 }
@@ -57,10 +59,13 @@ macro_rules! words {
 }
 
 words! {
+    u8 => Unsigned(u64::from),
+    u16 => Unsigned(u64::from),
     u32 => Unsigned(u64::from),
     u64 => Unsigned(u64::from),
     usize => Unsigned(|int| int as u64),
     i32 => Signed(i64::from),
     i64 => Signed(i64::from),
     f64 => Float(f64::to_bits),
+    bool => Bool(u64::from),
 }
