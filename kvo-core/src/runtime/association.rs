@@ -3,13 +3,12 @@
 //! Each lives in a small object of its own, so reading it is tracked and writing it notifies, as for any key.
 
 use crate::class::{Class, KeyInfo};
-use crate::raw::AnyObject;
+use crate::raw::{AnyObject, Confined};
 use crate::{Error, ErrorKind, Observable, Value, ValueType, tracking};
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::collections::BTreeMap;
-use std::marker::PhantomData;
-use std::sync::OnceLock;
-use std::{fmt, ptr};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, mem, ptr};
 
 /// Names a value of type `V` that any object can carry. Declare it as a `static`: its address is its identity.
 ///
@@ -32,8 +31,7 @@ use std::{fmt, ptr};
 pub struct AssociationKey<V> {
     /// Set once a category shows the value to strings. Being a cell, it also keeps a `const` from passing for a
     /// `static`.
-    show: OnceLock<Show>,
-    value: PhantomData<fn(V) -> V>,
+    show: OnceLock<fn(&V) -> Value>,
 }
 
 #[derive(Observable)]
@@ -42,27 +40,47 @@ struct Association {
     held: Option<Held>,
 }
 
-/// Turns a key's opaque value into the form that strings see.
-type Show = fn(&Value) -> Value;
-
+/// A [`Kept`] value of any type. It is shared, so that it can be lent with no lock held.
 #[derive(Clone)]
-struct Held {
-    opaque: Value,
-    show: &'static OnceLock<Show>,
+struct Held(Arc<dyn Show>);
+
+struct Kept<V: 'static> {
+    value: Confined<V>,
+    key: &'static AssociationKey<V>,
+}
+
+trait Show: Any + Send + Sync {
+    /// The form that strings see.
+    fn show(&self) -> Value;
+}
+
+impl<V> Show for Kept<V> {
+    fn show(&self) -> Value {
+        self.key.show.get().zip(self.value.get()).map_or(Value::Null, |(show, value)| show(value))
+    }
+}
+
+impl Held {
+    fn get<V: 'static>(&self) -> &V {
+        let kept = (&*self.0 as &dyn Any).downcast_ref::<Kept<V>>();
+        kept.and_then(|kept| kept.value.get())
+            .expect("a key holds values of its own type, where they can be used")
+    }
+
+    /// `None` while it is lent, or is the old value of a change.
+    fn unshared<V>(&mut self) -> Option<&mut Kept<V>> {
+        (Arc::get_mut(&mut self.0)? as &mut dyn Any).downcast_mut()
+    }
 }
 
 impl ValueType for Held {
     fn to_value(&self) -> Value {
-        self.show.get().map_or_else(|| self.opaque.clone(), |show| show(&self.opaque))
+        self.0.show()
     }
 
     fn from_value(_: &Value) -> Result<Self, Error> {
         Err(ErrorKind::ReadOnly.into())
     }
-}
-
-fn open<V: 'static>(opaque: &Value) -> &V {
-    opaque.as_opaque().expect("a key holds values of its own type, where they can be used")
 }
 
 /// By the address of the key. An entry is never removed, because something may depend on it.
@@ -72,7 +90,7 @@ struct Associations(BTreeMap<usize, AssociationRef>);
 impl<V> AssociationKey<V> {
     /// A key that differs from every other.
     pub const fn new() -> Self {
-        Self { show: OnceLock::new(), value: PhantomData }
+        Self { show: OnceLock::new() }
     }
 }
 
@@ -94,11 +112,16 @@ impl<V: 'static> AssociationKey<V> {
 
     pub(super) fn with<R>(&'static self, object: &AnyObject, f: impl FnOnce(&V) -> R) -> Option<R> {
         let place = if tracking::is_tracking() { self.place(object) } else { self.existing(object)? };
-        place.held().map(|held| f(open(&held.opaque)))
+        place.held().map(|held| f(held.get()))
     }
 
     pub(super) fn set(&'static self, object: &AnyObject, value: V) {
-        self.place(object).set_held(Some(Held { opaque: Value::opaque(value), show: &self.show }));
+        let new = Kept { value: Confined::new(value), key: self };
+        // What is replaced comes out, to be dropped after unlocking.
+        self.place(object).update_held(|held| match held.as_mut().and_then(Held::unshared) {
+            Some(kept) => (Some(mem::replace(kept, new)), None),
+            None => (None, held.replace(Held(Arc::new(new)))),
+        });
     }
 
     pub(super) fn remove(&'static self, object: &AnyObject) {
@@ -120,7 +143,7 @@ impl<V: 'static> AssociationKey<V> {
 impl<V: ValueType + Clone + Send + Sync> AssociationKey<V> {
     /// A key of type `Option<V>` that is stored under this one.
     pub(super) fn as_key(&'static self, name: &str) -> KeyInfo {
-        self.show.get_or_init(|| |opaque| open::<V>(opaque).to_value());
+        self.show.get_or_init(|| V::to_value);
         let set = |object: &AnyObject, value: Option<V>| {
             match value {
                 Some(value) => self.set(object, value),
