@@ -285,7 +285,7 @@ pub trait Handle: Reference {
         Self: IsA<P::Root>,
         F: Fn(&Self, P::Leaf, &dyn Fn(P::Leaf)) + SyncIf<Self::Kind> + 'static,
     {
-        Hook::on_object(object_of(self), path.index(), f)
+        Hook::on_object(self, path.index(), f)
     }
 
     /// A link to this object that does not keep it alive.

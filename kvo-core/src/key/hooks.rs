@@ -1,9 +1,9 @@
 //! Hooks around setters. They run outside the data lock, so they may do anything.
 
 use crate::class::{Class, ClassHook};
-use crate::model::{Observable, Reference, handle_of};
+use crate::model::{Observable, Reference, handle_of, object_of};
 use crate::notice::CopyFn;
-use crate::raw::{AnyObject, SyncIf, View, WeakObject, Writing, tear_down};
+use crate::raw::{AnyObject, Lent, SyncIf, View, WeakObject, Writing, tear_down};
 use crate::sync::thread_local;
 use crate::{Error, dispatch};
 use smallvec::SmallVec;
@@ -34,12 +34,6 @@ type ForClass<V> = Around<V, dyn Fn(&AnyObject, V, &dyn Fn(V)) + Send + Sync>;
 #[derive(Default)]
 struct ObjectHooks(Vec<(u32, Arc<dyn Any>)>);
 
-fn typed<H: Reference, V>(f: impl Fn(&H, V, &dyn Fn(V))) -> impl Fn(&AnyObject, V, &dyn Fn(V)) {
-    move |object, value, next| {
-        f(&handle_of(object.clone()).expect("a hook runs on instances of its class"), value, next)
-    }
-}
-
 fn open<V: 'static>(hook: &dyn Any) -> (CopyFn<V>, &Call<V>) {
     match hook.downcast_ref::<ForObject<V>>() {
         Some(hook) => (hook.copy, &*hook.call),
@@ -50,27 +44,20 @@ fn open<V: 'static>(hook: &dyn Any) -> (CopyFn<V>, &Call<V>) {
     }
 }
 
-/// The key's hooks, outermost first: the object's, then each class's from the most derived; the latest first.
-fn chain(object: &AnyObject, key: u32) -> SmallVec<[Arc<dyn Any>; 2]> {
-    let mut chain = SmallVec::new();
+type Chain = SmallVec<[Arc<dyn Any>; 2]>;
+
+/// Adds the key's hooks, outermost first: the object's, then each class's from the most derived; the latest first.
+fn gather(object: &AnyObject, key: u32, chain: &mut Chain) {
     if object.has_own_hooks() {
-        let mut books = object.books();
-        chain.extend(
-            books
-                .attachment::<ObjectHooks>()
-                .0
-                .iter()
-                .rev()
-                .filter(|hook| hook.0 == key)
-                .map(|hook| hook.1.clone()),
-        );
+        of_key(&object.books().attachment::<ObjectHooks>().0, key).for_each(|hook| chain.push(hook));
     }
     for class in object.isa().nominal().lineage().take_while(|class| class.is_hooked()) {
-        chain.extend(
-            class.hooks().read().iter().rev().filter(|hook| hook.0 == key).map(|hook| hook.1.clone() as _),
-        );
+        of_key(&class.hooks().read(), key).for_each(|hook| chain.push(hook));
     }
-    chain
+}
+
+fn of_key<A: ?Sized>(hooks: &[(u32, Arc<A>)], key: u32) -> impl Iterator<Item = Arc<A>> {
+    hooks.iter().rev().filter(move |hook| hook.0 == key).map(|hook| hook.1.clone())
 }
 
 /// How to copy the key's value, if it has a hook.
@@ -78,7 +65,9 @@ fn chain(object: &AnyObject, key: u32) -> SmallVec<[Arc<dyn Any>; 2]> {
 pub(super) fn copy_if_hooked<V: 'static>(object: &AnyObject, key: u32) -> Option<CopyFn<V>> {
     #[inline(never)]
     fn find<V: 'static>(object: &AnyObject, key: u32) -> Option<CopyFn<V>> {
-        chain(object, key).first().map(|hook| open(&**hook).0)
+        let mut chain = Chain::new();
+        gather(object, key, &mut chain);
+        chain.first().map(|hook| open(&**hook).0)
     }
     object.is_hooked().then(|| find(object, key)).flatten()
 }
@@ -113,9 +102,12 @@ pub(super) fn around<V: 'static>(
         class.key_at(key).name()
     );
     let refusal = Cell::new(None);
-    call(&chain(object, key), object, value, &|value| {
-        let error = store(value).err();
-        refusal.set(refusal.take().or(error));
+    let mut chain = Chain::new();
+    gather(object, key, &mut chain);
+    call(&chain, object, value, &|value| {
+        if let Err(error) = store(value) {
+            refusal.set(refusal.take().or(Some(error)));
+        }
     });
     refusal.into_inner().map_or(Ok(()), Err)
 }
@@ -170,7 +162,10 @@ pub(crate) fn for_class<H: Reference, V: Clone + 'static>(
     key: u32,
     f: impl Fn(&H, V, &dyn Fn(V)) + Send + Sync + 'static,
 ) -> ClassHook {
-    (key, Arc::new(ForClass::<V> { copy: V::clone, call: Box::new(typed(f)) }))
+    let call = move |object: &AnyObject, value, next: &dyn Fn(V)| {
+        f(&handle_of(object.clone()).expect("a hook runs on instances of its class"), value, next)
+    };
+    (key, Arc::new(ForClass::<V> { copy: V::clone, call: Box::new(call) }))
 }
 
 /// A hook around a setter. Dropping it removes the hook. It does not keep the object alive.
@@ -188,13 +183,15 @@ enum Place {
 }
 
 impl Hook {
-    pub(crate) fn on_object<H, V, F>(object: &AnyObject, key: u32, f: F) -> Self
+    pub(crate) fn on_object<H, V, F>(handle: &H, key: u32, f: F) -> Self
     where
         H: Reference,
         V: Clone + 'static,
         F: Fn(&H, V, &dyn Fn(V)) + SyncIf<H::Kind> + 'static,
     {
-        let hook: Arc<dyn Any> = Arc::new(ForObject::<V> { copy: V::clone, call: Box::new(typed(f)) });
+        let (object, lent) = (object_of(handle), Lent::new(handle));
+        let call = move |object: &AnyObject, value, next: &dyn Fn(V)| f(lent.get(object), value, next);
+        let hook: Arc<dyn Any> = Arc::new(ForObject::<V> { copy: V::clone, call: Box::new(call) });
         let address = Arc::as_ptr(&hook).addr();
         let mut books = object.books();
         books.attachment::<ObjectHooks>().0.push((key, hook));

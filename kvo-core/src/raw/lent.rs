@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 
 /// A handle that does not keep its object alive.
 ///
-/// It belongs in a listener, which shows it only that listener's subject. Code outside the crate must never get to
+/// It belongs in a listener or a hook, which shows it only its own subject. Code outside the crate must never get to
 /// choose the object, because a dead object's address may be given to one of another type.
 pub(crate) struct Lent<H>(ManuallyDrop<H>);
 
