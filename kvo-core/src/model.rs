@@ -118,10 +118,10 @@ impl Data for () {
     }
 }
 
+#[inline]
 pub(crate) fn part<T: 'static>(data: &dyn Data) -> &T {
-    data.find(TypeId::of::<T>())
-        .and_then(<dyn Any>::downcast_ref)
-        .unwrap_or_else(|| missing(type_name::<T>()))
+    let inner = || data.find(TypeId::of::<T>())?.downcast_ref();
+    (data as &dyn Any).downcast_ref().or_else(inner).unwrap_or_else(|| missing(type_name::<T>()))
 }
 
 pub(crate) fn part_mut<T: 'static>(data: &mut dyn Data) -> &mut T {

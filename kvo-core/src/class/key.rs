@@ -101,6 +101,8 @@ pub(crate) enum Side {
 pub(crate) trait Storage: Send + Sync {
     fn thunk(&self) -> Thunk;
     fn is_manual(&self) -> bool;
+    /// Whether it has a custom setter.
+    fn has_setter(&self) -> bool;
     /// Whether a custom setter or a hook has to see each new value whole.
     #[cfg(feature = "json")]
     fn is_intercepted(&self, object: &AnyObject) -> bool;
@@ -113,6 +115,8 @@ pub(crate) trait Storage: Send + Sync {
 
     /// Values that cannot be compared always differ.
     fn differ(&self, a: &dyn Any, b: &dyn Any) -> bool;
+    /// As `differ`, for its values in two structs.
+    fn differ_in(&self, a: &dyn Data, b: &dyn Data) -> bool;
     fn swap(&self, a: &mut dyn Any, b: &mut dyn Any);
     /// Does nothing if the value cannot be copied.
     fn copy_into(&self, from: &dyn Any, to: &mut dyn Any);

@@ -100,6 +100,10 @@ impl<T: Observable, V> Stored<T, V> {
         self.ops.setter.copy.or_else(|| object.isa().known_setter::<Setter<V>>(self.field.meta.index)?.copy)
     }
 
+    fn same(&self, a: &V, b: &V) -> bool {
+        self.field.meta.same.or(self.ops.equal).is_some_and(|same| same(a, b))
+    }
+
     fn value<'a>(&self, data: &'a dyn Data) -> &'a V {
         (self.field.get)(part(data))
     }
@@ -114,9 +118,13 @@ impl<T: Observable, V> Storage for Stored<T, V> {
         self.field.manual
     }
 
+    fn has_setter(&self) -> bool {
+        self.field.set.is_some()
+    }
+
     #[cfg(feature = "json")]
     fn is_intercepted(&self, object: &AnyObject) -> bool {
-        self.field.set.is_some() || hooks::copy_if_hooked::<V>(object, self.field.meta.index).is_some()
+        self.has_setter() || hooks::copy_if_hooked::<V>(object, self.field.meta.index).is_some()
     }
 
     fn slot<'a>(&self, data: &'a dyn Data) -> &'a dyn Any {
@@ -135,7 +143,11 @@ impl<T: Observable, V> Storage for Stored<T, V> {
     }
 
     fn differ(&self, a: &dyn Any, b: &dyn Any) -> bool {
-        !self.field.meta.same.or(self.ops.equal).is_some_and(|same| same(cast(a), cast(b)))
+        !self.same(cast(a), cast(b))
+    }
+
+    fn differ_in(&self, a: &dyn Data, b: &dyn Data) -> bool {
+        !self.same(self.value(a), self.value(b))
     }
 
     fn swap(&self, a: &mut dyn Any, b: &mut dyn Any) {
@@ -171,7 +183,7 @@ impl<T: Observable, V> Storage for Stored<T, V> {
     }
 
     fn validate(&self, data: &dyn Data) -> Result<(), Error> {
-        self.field.check(part(data), self.value(data))
+        self.field.validate.map_or(Ok(()), |_| self.field.check(part(data), self.value(data)))
     }
 
     fn announce(&self, data: &Writing<'_, dyn Data>, old: &dyn Any) -> Option<Box<dyn Payload>> {

@@ -7,14 +7,22 @@ use crate::dispatch::{self, batch};
 use crate::model::{Data, Observable, part_mut};
 use crate::observe::{Epoch, land_staged, note_silent_write};
 use crate::raw::{AnyObject, View, Writing};
+use smallvec::SmallVec;
 use std::any::Any;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
+
+type Stored = (&'static KeyInfo, &'static dyn Storage);
 
 /// New values for some of an object's stored keys.
 pub(crate) trait Draft {
     /// The new value of a key, or `None` if the draft has none for it.
     fn slot(&mut self, key: &KeyInfo) -> Option<&mut dyn Any>;
+
+    /// Whether it has a new value for the key, which differs from the one in `data`.
+    fn differs(&mut self, data: &dyn Data, (key, storage): Stored) -> bool {
+        self.slot(key).is_some_and(|slot| storage.differ(storage.slot(data), slot))
+    }
 
     /// Swaps the new values with the object's. A second call swaps them back.
     fn exchange(&mut self, data: &mut dyn Data);
@@ -28,12 +36,17 @@ impl<T: Observable> Draft for Whole<T> {
         key.storage().filter(|_| key.index() < T::KEY_COUNT).map(|storage| storage.slot_mut(&mut self.0))
     }
 
+    fn differs(&mut self, data: &dyn Data, (key, storage): Stored) -> bool {
+        key.index() < T::KEY_COUNT && storage.differ_in(data, &self.0)
+    }
+
     fn exchange(&mut self, data: &mut dyn Data) {
         mem::swap(&mut self.0, part_mut(data));
     }
 }
 
-fn stored(class: &Class) -> impl Iterator<Item = (&'static KeyInfo, &'static dyn Storage)> {
+#[inline]
+fn stored(class: &Class) -> impl Iterator<Item = Stored> {
     class.key_table().iter().filter_map(|&key| Some((key, key.storage()?)))
 }
 
@@ -69,8 +82,8 @@ pub(crate) fn commit<D: Draft>(
             let (mut draft, _merged): (D, Vec<_>);
             let mut data = lock(object);
             draft = data.lend(prepare);
-            let mut changed: Vec<_> =
-                data.lend(|data| stored(class).filter(|&key| differs(&mut draft, data, key)).collect());
+            let mut changed = SmallVec::new();
+            data.lend(|data| find_changes(class, &mut draft, data, &mut changed));
             if hooked {
                 drop(data);
                 changed.retain(|(key, storage)| {
@@ -90,7 +103,8 @@ pub(crate) fn commit<D: Draft>(
                 });
             }
             data.lend_mut(|data| exchange_if(&mut draft, data, |data| accept(class, &changed, data)))?;
-            data.lend(|data| changed.retain(|&key| differs(&mut draft, data, key)));
+            let is_final = |storage: &dyn Storage| !hooked && !storage.has_setter();
+            data.lend(|data| changed.retain(|&mut key| is_final(key.1) || draft.differs(data, key)));
             Epoch::note_write(object);
             _merged = changed
                 .iter()
@@ -114,18 +128,19 @@ pub(crate) fn rehearse<D: Draft>(
         let mut data = lock(object);
         draft = data.lend(prepare);
         data.lend_mut(|data| {
-            let changed: Vec<_> = stored(class).filter(|&key| differs(&mut draft, data, key)).collect();
+            let mut changed = SmallVec::new();
+            find_changes(class, &mut draft, data, &mut changed);
             exchange_if(&mut draft, data, |data| accept(class, &changed, data)).map(|()| draft.exchange(data))
         })
     })
 }
 
-fn differs(draft: &mut dyn Draft, data: &dyn Data, (key, storage): (&KeyInfo, &dyn Storage)) -> bool {
-    draft.slot(key).is_some_and(|slot| storage.differ(storage.slot(data), slot))
+fn find_changes(class: &Class, draft: &mut impl Draft, data: &dyn Data, changed: &mut SmallVec<[Stored; 8]>) {
+    stored(class).filter(|&key| draft.differs(data, key)).for_each(|key| changed.push(key));
 }
 
 /// Runs the custom setters of the `changed` keys, and then every validator.
-fn accept(class: &Class, changed: &[(&KeyInfo, &dyn Storage)], data: &mut dyn Data) -> Result<(), Error> {
+fn accept(class: &Class, changed: &[Stored], data: &mut dyn Data) -> Result<(), Error> {
     changed.iter().try_for_each(|(_, storage)| storage.run_setter(data))?;
     validate(class, data)
 }
