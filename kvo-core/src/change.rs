@@ -120,6 +120,12 @@ impl<'a, V> Change<'a, V> {
         (self.payload as &dyn Any).downcast_ref::<Edited<V>>().map(|edited| &edited.0)
     }
 
+    /// The same change, with its values in another form.
+    #[inline(always)]
+    pub(crate) fn showing<'b, W>(&'b self, old: Option<&'b W>, new: Option<&'b W>) -> Change<'b, W> {
+        Change { old, new, moment: self.moment, payload: self.payload, cx: self.cx }
+    }
+
     /// Removes the observer that is being called. It hears nothing more.
     pub fn stop_observing(&self) {
         self.cx.stop();

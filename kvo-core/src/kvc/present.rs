@@ -73,6 +73,27 @@ impl Leaf {
         Self { form, key: whole.then_some(key) }
     }
 
+    /// Puts a copy of the whole value of `key`, whose type is `ty`, in `slot`.
+    #[inline(always)]
+    fn fill(slot: &mut Option<Self>, value: &dyn Any, key: &'static KeyInfo, ty: &dyn Type) {
+        match ty.word(value) {
+            Some(word) => *slot = Some(Self { form: Form::Value(word.into()), key: Some(key) }),
+            None => *slot = Some(Self::copy_of(value, key, ty)),
+        }
+    }
+
+    fn copy_of(value: &dyn Any, key: &'static KeyInfo, ty: &dyn Type) -> Self {
+        match ty.container().and_then(|_| Mirror::of(value, key)) {
+            Some(mirror) => Self { form: Form::Mirror(mirror), key: Some(key) },
+            None => Self::read_from(key, ty.to_value(value), true),
+        }
+    }
+
+    /// Its value, if that needs no copy.
+    fn as_value(&self) -> Option<&Value> {
+        if let Form::Value(value) = &self.form { Some(value) } else { None }
+    }
+
     pub(super) fn value(&self) -> Cow<'_, Value> {
         let upgrade = |value: Value| match value.as_opaque::<WeakObject>() {
             Ok(weak) => weak.upgrade().into(),
@@ -144,15 +165,23 @@ pub(super) fn request(
     let Outlook { same, may_be_collection: is_collection, is_derived } = outlook;
     let traits = Traits { setter: Setter::COPYING, same, is_collection, is_derived };
     let request = present::<Leaf, Sure, _>(traits, options, local, site, move |change| {
-        let [old, new] = match (change.payload as &dyn Any).downcast_ref::<LeafEdit>() {
-            Some(edit) => edit.items(change).map(|items| items.map(Cow::Owned)),
-            None => [change.old, change.new].map(|leaf| leaf.map(Leaf::value)),
-        };
-        let Change { moment, payload, cx, .. } = *change;
-        callback(&Change { old: old.as_deref(), new: new.as_deref(), moment, payload, cx });
+        let lend = |leaf: Option<_>| leaf.map_or(Some(None), |leaf| Leaf::as_value(leaf).map(Some));
+        match (lend(change.old), lend(change.new), change.payload.edit()) {
+            (Some(old), Some(new), None) => callback(&change.showing(old, new)),
+            _ => show_copies(change, &mut callback),
+        }
     });
     let translator = Translator { presenter: request.listener, wants: request.wants, end };
     Request { listener: Box::new(translator), ..request }
+}
+
+#[inline(never)]
+fn show_copies(change: &Change<'_, Leaf>, callback: &mut Callback) {
+    let [old, new] = match (change.payload as &dyn Any).downcast_ref::<LeafEdit>() {
+        Some(edit) => edit.items(change).map(|items| items.map(Cow::Owned)),
+        None => [change.old, change.new].map(|leaf| leaf.map(Leaf::value)),
+    };
+    callback(&change.showing(old.as_deref(), new.as_deref()));
 }
 
 /// Hands the presenter each notice with [`Leaf`]s in place of the key's own type.
@@ -163,28 +192,34 @@ struct Translator {
 }
 
 impl Translator {
-    /// The key that a payload is about, unless it has no values or has [`Leaf`]s already.
-    fn key_of(&self, payload: &dyn Payload) -> Option<&'static KeyInfo> {
-        let key = *self.end.lock();
-        key.filter(|key| key.ty.is_some() && !(payload as &dyn Any).is::<Replaced<Leaf>>())
+    /// The key that a notice is about and its type, unless it has no values or has [`Leaf`]s already.
+    #[inline(always)]
+    fn key_of(&self, has_leaves: bool) -> Option<(&'static KeyInfo, &'static dyn Type)> {
+        let key = self.end.lock().filter(|_| !has_leaves)?;
+        Some((key, key.ty?))
     }
 
-    fn translate(&self, payload: &dyn Payload, key: &'static KeyInfo) -> Replaced<Leaf> {
-        let leaf = |value: Option<&dyn Any>, side| {
-            let (value, ty) = (value.filter(|_| self.wants.has(side))?, key.ty?);
-            Some(match ty.container().and_then(|_| Mirror::of(value, key)) {
-                Some(mirror) => Leaf { form: Form::Mirror(mirror), key: Some(key) },
-                None => Leaf::read_from(key, ty.to_value(value), true),
-            })
-        };
+    /// Fills `leaves` in place, because moving a [`Leaf`] that has only just been written stalls the processor.
+    #[inline(always)]
+    fn translate(
+        &self,
+        payload: &dyn Payload,
+        key: &'static KeyInfo,
+        ty: &dyn Type,
+        leaves: &mut Replaced<Leaf>,
+    ) {
         let [old, new] = payload.values();
-        Replaced {
-            old: leaf(old, Wants::OLD),
-            new: leaf(new, Wants::NEW),
-            copy: Some(Leaf::clone),
-            same: None,
+        if let Some(old) = old.filter(|_| self.wants.has(Wants::OLD)) {
+            Leaf::fill(&mut leaves.old, old, key, ty);
+        }
+        if let Some(new) = new.filter(|_| self.wants.has(Wants::NEW)) {
+            Leaf::fill(&mut leaves.new, new, key, ty);
         }
     }
+}
+
+fn no_leaves() -> Replaced<Leaf> {
+    Replaced { old: None, new: None, copy: Some(Leaf::clone), same: None }
 }
 
 /// What a [`Cut`] is shown as.
@@ -195,26 +230,30 @@ fn null() -> Replaced<Leaf> {
 impl Listener for Translator {
     fn start(&mut self, value: Box<dyn Payload>) {
         let value = if (&*value as &dyn Any).is::<Cut>() { Box::new(null()) } else { value };
-        let translated = self.key_of(&*value).map(|key| Box::new(self.translate(&*value, key)) as _);
-        self.presenter.start(translated.unwrap_or(value));
+        let has_leaves = (&*value as &dyn Any).is::<Replaced<Leaf>>();
+        let Some((key, ty)) = self.key_of(has_leaves) else { return self.presenter.start(value) };
+        let mut leaves = Box::new(no_leaves());
+        self.translate(&*value, key, ty, &mut leaves);
+        self.presenter.start(leaves);
     }
 
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         if notice.get::<Cut>().is_some() {
             return self.presenter.hear(cx, &Notice::new(notice.head, &null()));
         }
-        let Some(key) = self.key_of(notice.payload) else { return self.presenter.hear(cx, notice) };
+        let has_leaves = notice.get::<Replaced<Leaf>>().is_some();
+        let Some((key, ty)) = self.key_of(has_leaves) else { return self.presenter.hear(cx, notice) };
         // Merging a batch's edits would take a copy of the whole collection, so each is shown by itself.
-        let merges = key.ty.and_then(<dyn Type>::container).is_none();
-        let head = Head { more: notice.head.more && merges, ..notice.head };
-        let payload: &dyn Payload = if !self.wants.has(Wants::NEW | Wants::OLD) {
-            notice.payload
+        let head = Head { more: notice.head.more && ty.container().is_none(), ..notice.head };
+        if !self.wants.has(Wants::NEW | Wants::OLD) {
+            self.presenter.hear(cx, &Notice::new(head, notice.payload));
         } else if notice.payload.edit().is_some() {
-            &LeafEdit { payload: notice.payload.share(), key }
+            self.presenter.hear(cx, &Notice::new(head, &LeafEdit { payload: notice.payload.share(), key }));
         } else {
-            &self.translate(notice.payload, key)
-        };
-        self.presenter.hear(cx, &Notice::new(head, payload));
+            let mut leaves = no_leaves();
+            self.translate(notice.payload, key, ty, &mut leaves);
+            self.presenter.hear(cx, &Notice::new(head, &leaves));
+        }
     }
 
     fn settle(&mut self, cx: &Cx<'_>) {

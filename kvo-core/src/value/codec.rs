@@ -2,7 +2,7 @@
 
 use std::any::{Any, type_name};
 
-use super::{Peek, Place, Value};
+use super::{Peek, Place, Value, Word};
 use crate::notice::AnyEdit;
 use crate::{AnyObject, Class, Error};
 
@@ -97,6 +97,8 @@ pub(crate) trait Type: Any + Sync {
     fn name(&self) -> &'static str;
     fn shape(&self) -> &Shape;
     fn to_value(&self, value: &dyn Any) -> Value;
+    /// A shortcut for `to_value`, for the types that fit.
+    fn word(&self, value: &dyn Any) -> Option<Word>;
     /// Parses form text as this type would.
     fn parse(&self, text: &str) -> Result<Value, Error>;
     /// Makes a value of this type.
@@ -114,6 +116,10 @@ impl<V: 'static> Type for Codec<V> {
 
     fn to_value(&self, value: &dyn Any) -> Value {
         (self.to_value)(cast(value))
+    }
+
+    fn word(&self, value: &dyn Any) -> Option<Word> {
+        Word::fits::<V>().then(|| Word::of(cast::<V>(value)))?
     }
 
     fn parse(&self, text: &str) -> Result<Value, Error> {
