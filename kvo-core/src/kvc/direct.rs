@@ -30,38 +30,42 @@ fn follow_links<'a>(root: &AnyObject, mut path: &'a str) -> Result<(Option<AnyOb
     Ok((reached, path))
 }
 
-/// Inlined, so that a [`Word`](crate::value::Word) becomes a `Value` where that is used.
 #[inline(always)]
 pub(super) fn get(object: &AnyObject, path: &str) -> Result<Value, Error> {
+    fn get_further(root: &AnyObject, path: &str) -> Result<Value, Error> {
+        let walk = |object: &AnyObject, path: &str| Walk::default().read(object, Path::parse(path)?);
+        match follow_links(root, path)? {
+            (Some(object), rest) => get_key_or(&object, rest, walk),
+            (None, _) => walk(root, path),
+        }
+    }
+
+    get_key_or(object, path, get_further)
+}
+
+/// Reads the declared key that `path` names, or else leaves it to `other`.
+///
+/// It is inlined, so that a scalar becomes a `Value` where that is used.
+#[inline(always)]
+fn get_key_or(
+    object: &AnyObject,
+    path: &str,
+    other: impl FnOnce(&AnyObject, &str) -> Result<Value, Error>,
+) -> Result<Value, Error> {
     #[inline(never)]
     fn access(object: &AnyObject, name: &str) -> Option<&'static dyn Access> {
         object.isa().declared_key(name).map(|(_, access)| access)
     }
 
-    #[inline(always)]
-    fn get_or(object: &AnyObject, path: &str, other: Getter) -> Result<Value, Error> {
-        let Some(access) = access(object, path) else { return other(object, path) };
-        match access.word(object) {
-            Some(word) => Ok(word.into()),
-            None if object.is_reachable() => access.get(object),
-            None => walk(object, path),
-        }
+    let access = access(object, path);
+    if let Some(word) = access.and_then(|access| access.word(object)) {
+        return Ok(word.into());
     }
-
-    fn get_further(root: &AnyObject, path: &str) -> Result<Value, Error> {
-        match follow_links(root, path)? {
-            (Some(object), rest) => get_or(&object, rest, walk),
-            (None, _) => walk(root, path),
-        }
-    }
-
-    #[inline(never)]
-    fn walk(object: &AnyObject, path: &str) -> Result<Value, Error> {
-        Walk::default().read(object, Path::parse(path)?)
-    }
-
-    type Getter = fn(&AnyObject, &str) -> Result<Value, Error>;
-    get_or(object, path, get_further)
+    // Passing a result on whole would put the one above in memory too.
+    Ok(match access.filter(|_| object.is_reachable()) {
+        Some(access) => access.get(object)?,
+        None => other(object, path)?,
+    })
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! Shortcuts for numbers and `bool`, chosen by type at compile time.
+//! Shortcuts for the commonest scalars, chosen by type at compile time.
 
 use std::any::{Any, TypeId};
 
@@ -10,7 +10,7 @@ use crate::Error;
 pub(crate) enum Word {
     Unsigned(u64),
     Signed(i64),
-    /// The bits of an `f64`. Payloads of different sorts would not share a register.
+    /// The bits of an `f64`. Payloads of different types would not share a register.
     Float(u64),
     Bool(u64),
 }

@@ -63,6 +63,20 @@ fn malformed_and_oversized_paths_are_refused() {
 }
 
 #[test]
+fn a_path_is_checked_even_if_its_links_can_be_followed() {
+    let p = aged(1);
+    p.set_next(Some(p.clone()));
+    for path in ["next.", "next..age", "next.next.age."] {
+        assert_eq!(show(&p, path), "not a key path: it has an empty segment", "{path}");
+        assert_eq!(refusal(&p, path, 2), "not a key path: it has an empty segment", "{path}");
+    }
+    assert_eq!(show(&p, &("next.".repeat(63) + "age")), "1");
+    assert_eq!(show(&p, &("next.".repeat(64) + "age")), "more than 64 segments in a key path");
+    assert_eq!(refusal(&p, &("next.".repeat(64) + "age"), 2), "more than 64 segments in a key path");
+    p.set_next(None);
+}
+
+#[test]
 fn a_path_that_multiplies_through_a_cycle_is_cut_off() {
     let p = PersonRef::new(Person { name: Some("x".repeat(1 << 20)), ..Person::default() });
     p.set_friends(vec![p.clone(); 2]);
