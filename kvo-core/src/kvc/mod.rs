@@ -10,6 +10,7 @@ mod operator;
 mod path;
 mod present;
 mod read;
+mod scalar;
 mod write;
 
 pub use lookup::KeyDescription;

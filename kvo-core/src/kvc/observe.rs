@@ -5,12 +5,13 @@ use super::lookup::find;
 use super::path::{Path, Segment};
 use super::present::{self, Callback, EndKey, Leaf, Outlook};
 use super::read::{Step, Typed, Walk};
+use super::scalar;
 use crate::change::Options;
 use crate::class::KeyInfo;
 use crate::edit::ChangeKind;
 use crate::notice::{Notice, Topic};
 use crate::observe::{Site, Subscription};
-use crate::path::{End, Request, follow};
+use crate::path::{End, follow};
 use crate::tracking::{self, untracked};
 use crate::value::{Shape, Type};
 use crate::{AnyObject, Error};
@@ -42,21 +43,21 @@ pub(super) fn observe(
     let is_distinct = survey.key.map_or(survey.is_quiet, |key| {
         key.ty.is_some() && (survey.is_quiet || key.distinct && path.ends_at(key.name))
     });
+    let site = Site::by_string(text);
+    if let Some((index, observe)) = own_key.zip(survey.key.and_then(|key| scalar::observer_of(key.ty?)))
+        && !is_distinct
+    {
+        return Ok(observe(root, index, options, site, callback));
+    }
     let outlook = Outlook {
         same: is_distinct.then_some(Leaf::same),
         may_be_collection: survey.key.and_then(|key| key.ty).is_none_or(|ty| may_end_in_collection(ty, &end)),
         is_derived: own_key.is_none(),
     };
     let mut end_key = EndKey::new(own_key.and(survey.key).into());
-    let mut request =
-        present::request(outlook, end_key.clone(), options, local, Site::by_string(text), callback);
+    let mut request = present::request(outlook, end_key.clone(), options, local, site, callback);
     if let Some(index) = own_key {
-        let Request { listener, wants, site, starts, .. } = request;
-        return Ok(if starts {
-            Subscription::starting(root, index, wants, site, listener)
-        } else {
-            Subscription::new(root, Topic::key(index), wants, site, listener)
-        });
+        return Ok(present::subscribe(root, index, request));
     }
     if let Some(fold) = Fold::of(path) {
         let to_collection = Route { text: fold.collection.as_str().into(), ..route };

@@ -33,6 +33,15 @@ fn reads_and_writes_allocate_nothing_observed_or_not() {
 }
 
 #[test]
+fn numbers_are_read_written_and_observed_by_string_without_allocating() {
+    let p = person();
+    let _a = p.add_observer_for_key_path("age", old_and_new(), |_, _| {}).unwrap();
+    let work = || p.set_value_for_key_path("age", p.value_for_key_path("age").unwrap()).unwrap();
+    work();
+    assert_eq!(measure(work).count_total, 0);
+}
+
+#[test]
 fn observers_that_come_and_go_leave_no_memory_behind() {
     let p = person();
     let _stays = p.observe(key_path!(Person.age), |_, _| {});
