@@ -135,6 +135,32 @@ fn a_two_way_binding_agrees_on_one_of_two_writes() {
     }
 }
 
+fn ring() -> [PairRef; 3] {
+    let (ring, x) = ([0; 3].map(pair), key_path!(Pair.x));
+    (0..3).for_each(|at| bind_two_way(&ring[at], x, &ring[(at + 1) % 3], x).detach());
+    ring
+}
+
+#[test]
+fn a_ring_of_bindings_agrees_on_one_of_two_writes() {
+    outcomes(&["[1, 1, 1]", "[2, 2, 2]"], || {
+        let ring = ring();
+        race(&[&|| ring[0].set_x(1), &|| ring[1].set_x(2)]);
+        format!("{:?}", ring.each_ref().map(PairRef::x))
+    });
+}
+
+#[test]
+fn a_ring_of_bindings_brings_no_older_value_back() {
+    outcomes(&["0>1 1>2 2>3 3>4 | [4, 4, 4]"], || {
+        let ring = ring();
+        let log = watch_x(&ring[0], Options::empty());
+        let count = || (0..2).for_each(|_| ring[0].update_x(|x| *x += 1));
+        race(&[&count, &count]);
+        format!("{} | {:?}", log.text(), ring.each_ref().map(PairRef::x))
+    });
+}
+
 #[test]
 fn a_rewire_to_a_leaf_whose_write_is_being_announced() {
     outcomes(&["0? 0>10 10? 10>11", "0? 0>11"], || {
