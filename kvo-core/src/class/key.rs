@@ -6,7 +6,7 @@ use crate::Error;
 use crate::model::Data;
 use crate::notice::Payload;
 use crate::raw::{AnyObject, SharedLabelled, Writing};
-use crate::value::{JsonOps, Type};
+use crate::value::{Editing, JsonOps, Type};
 use std::any::Any;
 use std::fmt;
 use std::sync::OnceLock;
@@ -25,6 +25,8 @@ pub struct KeyInfo {
     pub(crate) writable: bool,
     #[cfg_attr(not(feature = "json"), expect(dead_code))]
     pub(crate) json: JsonOps,
+    /// Only a collection that has edits has it.
+    pub(crate) editing: Option<&'static Editing>,
     pub(crate) layout: Option<FieldLayout>,
     pub(crate) storage: Option<Box<dyn Storage>>,
     pub(crate) distinct: bool,
@@ -104,7 +106,6 @@ pub(crate) trait Storage: Send + Sync {
     /// Whether it has a custom setter.
     fn has_setter(&self) -> bool;
     /// Whether a custom setter or a hook has to see each new value whole.
-    #[cfg(feature = "json")]
     fn is_intercepted(&self, object: &AnyObject) -> bool;
 
     fn slot<'a>(&self, data: &'a dyn Data) -> &'a dyn Any;

@@ -69,6 +69,7 @@ fn key_info<K: Key>(key: &K, ops: Ops<K::Value>, has_setter: bool) -> KeyInfo {
         type_name: type_name::<K::Value>(),
         ty: ops.codec.map(|codec| codec as _),
         json: ops.json,
+        editing: ops.editing,
         exposed: true,
         writable: has_setter,
         layout: None,
@@ -122,7 +123,6 @@ impl<T: Observable, V> Storage for Stored<T, V> {
         self.field.set.is_some()
     }
 
-    #[cfg(feature = "json")]
     fn is_intercepted(&self, object: &AnyObject) -> bool {
         self.has_setter() || hooks::copy_if_hooked::<V>(object, self.field.meta.index).is_some()
     }

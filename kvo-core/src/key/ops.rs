@@ -6,7 +6,7 @@
 use super::Setter;
 use crate::edit::Collection;
 use crate::notice::SameFn;
-use crate::value::{Codec, JsonOps};
+use crate::value::{Codec, Editing, JsonOps};
 use std::any::Any;
 use std::marker::PhantomData;
 
@@ -20,6 +20,8 @@ pub struct Ops<V: 'static> {
     pub codec: Option<&'static Codec<V>>,
     /// How to serialize one of its elements.
     pub json: JsonOps,
+    /// How to change one of its elements.
+    pub editing: Option<&'static Editing>,
 }
 
 impl<V> Copy for Ops<V> {}
@@ -42,7 +44,8 @@ macro_rules! __ops {
             setter: __probe.setter(),
             equal: __probe.equal(),
             codec: __codec,
-            json: __probe.editable_json().or(__probe.json()),
+            json: __probe.json(),
+            editing: __probe.comparing_editing().or(__probe.editing()),
         }
     }};
 }
@@ -132,7 +135,11 @@ pub trait Fallback<V: 'static> {
         None
     }
 
-    fn editable_json(&self) -> JsonOps {
+    fn editing(&self) -> Option<&'static Editing> {
+        None
+    }
+
+    fn comparing_editing(&self) -> Option<&'static Editing> {
         None
     }
 

@@ -115,26 +115,6 @@ pub(crate) fn commit<D: Draft>(
     })
 }
 
-/// Whether [`commit`] would accept the draft if the object had no hooks. Changes nothing.
-#[track_caller]
-pub(crate) fn rehearse<D: Draft>(
-    object: &AnyObject,
-    prepare: impl FnOnce(&dyn Data) -> D,
-) -> Result<(), Error> {
-    let class = object.isa().nominal();
-    dispatch::flushing(|| {
-        // Declared before the lock, so dropped after it.
-        let mut draft;
-        let mut data = lock(object);
-        draft = data.lend(prepare);
-        data.lend_mut(|data| {
-            let mut changed = SmallVec::new();
-            find_changes(class, &mut draft, data, &mut changed);
-            exchange_if(&mut draft, data, |data| accept(class, &changed, data)).map(|()| draft.exchange(data))
-        })
-    })
-}
-
 fn find_changes(class: &Class, draft: &mut impl Draft, data: &dyn Data, changed: &mut SmallVec<[Stored; 8]>) {
     stored(class).filter(|&key| draft.differs(data, key)).for_each(|key| changed.push(key));
 }

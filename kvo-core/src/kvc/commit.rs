@@ -1,15 +1,12 @@
 //! Carrying out writes, all or nothing.
 
-use super::lookup::open;
+use super::fields::Fields;
 use super::write::Write;
-use crate::class::KeyInfo;
-use crate::key::transaction::{self, Draft};
-use crate::model::Data;
+use crate::Error;
+use crate::dispatch::batch;
 use crate::rewrite::{self, Part};
 use crate::value::Value;
-use crate::{AnyObject, Error};
-use std::any::Any;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 /// Carries out what one path writes. A lone write is just what the key's setter or editor would do.
 pub(super) fn commit(writes: &[Write<'_>]) -> Result<(), Error> {
@@ -24,143 +21,61 @@ pub(super) fn commit(writes: &[Write<'_>]) -> Result<(), Error> {
 
 /// Carries out the writes as one batch, with each object's fields validated together.
 pub(super) fn commit_all(writes: &[Write<'_>]) -> Result<(), Error> {
-    let mut units = units(writes);
-    if units.len() > 1 {
-        units.iter().try_for_each(Unit::rehearse)?;
-    }
-    rewrite::all_or_nothing(&mut units)
+    let (mut setters, mut fields) = sort(writes);
+    batch(|| {
+        if setters.len() + fields.len() > 1 {
+            setters.iter().try_for_each(Setter::check)?;
+            fields.iter_mut().try_for_each(Fields::rehearse)?;
+        }
+        // A rehearsal cannot vouch for setters, so they go first: then their refusal leaves the least to revert.
+        let setters = setters.iter_mut().map(|setter| setter as &mut dyn Part);
+        rewrite::all_or_nothing(setters.chain(fields.iter_mut().map(|fields| fields as _)))
+    })
 }
 
-/// Whether [`commit_all`] would succeed, as far as can be told without writing.
+/// Whether [`commit_all`] would succeed, as far as can be told without running a hook or a setter.
 pub(super) fn rehearse(writes: &[Write<'_>]) -> Result<(), Error> {
-    units(writes).iter().try_for_each(Unit::rehearse)
+    let (setters, fields) = sort(writes);
+    setters.iter().try_for_each(Setter::check)?;
+    fields.iter().try_for_each(Fields::check)
 }
 
-/// Writes that succeed or fail together, and what they replaced.
-enum Unit<'a> {
-    /// A key without a field.
-    Setter {
-        write: &'a Write<'a>,
-        old: Option<Value>,
-    },
-    Fields {
-        object: &'a AnyObject,
-        writes: Vec<&'a Write<'a>>,
-        old: Fields,
-    },
-}
-
-/// Those that a rehearsal cannot vouch for come first, so that a refusal seldom leaves anything to revert.
-fn units<'a>(writes: &'a [Write<'a>]) -> Vec<Unit<'a>> {
-    let (mut units, mut positions) = (Vec::new(), HashMap::new());
+fn sort<'a>(writes: &'a [Write<'a>]) -> (Vec<Setter<'a>>, Vec<Fields<'a>>) {
+    let (mut setters, mut fields, mut positions) = (Vec::new(), Vec::new(), HashMap::new());
     for write in writes {
-        if write.key.and_then(KeyInfo::storage).is_none() {
-            units.push(Unit::Setter { write, old: None });
+        let Some(key) = write.key.filter(|key| key.storage().is_some()) else {
+            setters.push(Setter { write, old: None });
             continue;
-        }
+        };
         let position = *positions.entry(write.object.address()).or_insert_with(|| {
-            units.push(Unit::Fields { object: &write.object, writes: Vec::new(), old: Fields::default() });
-            units.len() - 1
+            fields.push(Fields::new(&write.object));
+            fields.len() - 1
         });
-        if let Unit::Fields { writes, .. } = &mut units[position] {
-            writes.push(write);
-        }
+        fields[position].add(key, write);
     }
-    units.sort_by_cached_key(|unit| match unit {
-        Unit::Setter { .. } => 0,
-        Unit::Fields { object, .. } if object.is_hooked() => 1,
-        Unit::Fields { .. } => 2,
-    });
-    units
+    (setters, fields)
 }
 
-impl Unit<'_> {
-    fn rehearse(&self) -> Result<(), Error> {
-        match self {
-            Self::Setter { write, .. } => write.check().map(drop).map_err(|error| write.blame(error)),
-            Self::Fields { object, writes, .. } => {
-                let (mut fields, mut drafted) = (Fields::default(), Ok(()));
-                let verdict = transaction::rehearse(object, |data| fields.draft(writes, data, &mut drafted));
-                // A hook may yet turn a value into one that is accepted.
-                drafted.and(if object.is_hooked() { Ok(()) } else { verdict })
-            }
-        }
+/// A write to a key without a field, and what it replaced.
+struct Setter<'a> {
+    write: &'a Write<'a>,
+    old: Option<Value>,
+}
+
+impl Setter<'_> {
+    fn check(&self) -> Result<(), Error> {
+        self.write.check().map(drop).map_err(|error| self.write.blame(error))
     }
 }
 
-impl Part for Unit<'_> {
+impl Part for Setter<'_> {
     fn apply(&mut self) -> Result<(), Error> {
-        match self {
-            Self::Setter { write, old } => {
-                *old = write.get().ok();
-                write.store().map_err(|error| write.blame(error))
-            }
-            Self::Fields { object, writes, old } => {
-                let mut drafted = Ok(());
-                let verdict = transaction::commit(object, |data| old.draft(writes, data, &mut drafted));
-                drafted.and(verdict)
-            }
-        }
+        self.old = self.write.get().ok();
+        self.write.store().map_err(|error| self.write.blame(error))
     }
 
     fn revert(&mut self) {
-        match self {
-            // A refusal to go back is not reported: the caller has the error that caused the attempt.
-            Self::Setter { write, old: Some(old) } => _ = write.set(old),
-            Self::Setter { old: None, .. } => {}
-            Self::Fields { object, old, .. } => {
-                let changed = object.lock::<false>("").lend(|data| old.differing(data));
-                rewrite::swap_back(object, &mut &mut *old, &changed);
-            }
-        }
-    }
-}
-
-/// Values for some of an object's fields, by key index. Committing them leaves the old values here.
-#[derive(Default)]
-struct Fields(BTreeMap<u32, (&'static KeyInfo, Box<dyn Any>)>);
-
-impl Fields {
-    /// Fills in what `writes` make of `data`, or nothing if one of them fails.
-    fn draft(
-        &mut self,
-        writes: &[&Write<'_>],
-        data: &dyn Data,
-        outcome: &mut Result<(), Error>,
-    ) -> &mut Self {
-        *outcome =
-            writes.iter().try_for_each(|write| self.add(write, data).map_err(|error| write.blame(error)));
-        if outcome.is_err() {
-            self.0.clear();
-        }
-        self
-    }
-
-    fn add(&mut self, write: &Write<'_>, data: &dyn Data) -> Result<(), Error> {
-        let key = write.key.expect("a write to a field");
-        let (ty, _) = open(key)?;
-        let current = self.0.get(&key.index).map_or(key.field().slot(data), |(_, drafted)| &**drafted);
-        let value = ty.convert(&*write.whole(|| Ok(ty.to_value(current)))?)?;
-        self.0.insert(key.index, (key, value));
-        Ok(())
-    }
-
-    /// The keys that have another value in `data`.
-    fn differing(&self, data: &dyn Data) -> Vec<&'static KeyInfo> {
-        let differing =
-            self.0.values().filter(|(key, value)| key.field().differ(key.field().slot(data), &**value));
-        differing.map(|&(key, _)| key).collect()
-    }
-}
-
-impl Draft for &mut Fields {
-    fn slot(&mut self, key: &KeyInfo) -> Option<&mut dyn Any> {
-        self.0.get_mut(&key.index).map(|(_, value)| &mut **value)
-    }
-
-    fn exchange(&mut self, data: &mut dyn Data) {
-        for (key, value) in self.0.values_mut() {
-            key.field().swap(&mut **value, key.field().slot_mut(data));
-        }
+        // A refusal to go back is not reported: the caller has the error that caused the attempt.
+        _ = self.old.as_ref().map(|old| self.write.set(old));
     }
 }

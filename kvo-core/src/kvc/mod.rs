@@ -2,6 +2,7 @@
 
 mod commit;
 mod direct;
+mod fields;
 mod fold;
 mod lookup;
 mod observe;
@@ -181,8 +182,11 @@ pub trait KeyValueCoding: sealed::Object {
     /// The paths are followed before anything is written. Each object's fields are then stored together, as by
     /// [`assign`](crate::Handle::assign): every validator sees the final state, and only the keys that differ notify.
     ///
-    /// Keys without a field are set first. Their setters, and hooks, cannot be tried out beforehand; if a refusal
-    /// comes late because of one, fields get their old values back exactly, and the other keys are set to theirs.
+    /// Each changed element of a list or a map is one edit.
+    ///
+    /// Nothing is stored until every object's hooks and validators have accepted its part. Keys without a field are then
+    /// set first, because their setters cannot be tried out. If a refusal comes after one of them has run, that key is
+    /// set to its old value, and observers hear of both writes as one batch.
     ///
     /// ```
     /// # use kvo_core::prelude::*;

@@ -5,7 +5,7 @@ use super::path::{Operator, Path, Segment};
 use super::read::{Typed, Walk, collection_of, collection_type, dead_end};
 use crate::class::{Class, KeyInfo};
 use crate::tracking::untracked;
-use crate::value::{Type, Value, ValueType};
+use crate::value::{Peek, Type, Value, ValueType};
 use crate::{AnyObject, Error, ErrorKind};
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -134,12 +134,16 @@ impl Write<'_> {
     pub(super) fn edit(&self) -> Option<Result<(), Error>> {
         let (ty, access) = open(self.key?).ok()?;
         let (layout, item) = collection_type(ty)?;
-        let (segment, rest) = self.part.split();
+        let segment = self.part.split().0;
         Segment::element(segment, layout)?;
-        access.set_element(&self.object, segment, &mut |old| {
-            let mut value = old.filter(|_| !rest.is_empty()).map_or(Value::Null, |old| old.to_value());
-            Put::new(self.object.class(), self.input).put(&mut value, item, rest).map(|()| value)
-        })
+        access.set_element(&self.object, segment, &mut |old| self.element(old, item))
+    }
+
+    /// The new value of the element that the part starts with. `item` is its type.
+    pub(super) fn element(&self, old: Option<Peek<'_>>, item: &'static dyn Type) -> Result<Value, Error> {
+        let rest = self.part.split().1;
+        let mut value = old.filter(|_| !rest.is_empty()).map_or(Value::Null, Peek::to_value);
+        Put::new(self.object.class(), self.input).put(&mut value, item, rest).map(|()| value)
     }
 }
 

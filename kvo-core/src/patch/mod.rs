@@ -11,7 +11,6 @@ mod mirror;
 mod mount;
 mod observe;
 mod revise;
-mod splice;
 mod unread;
 
 pub use format::{Operation, Patch};
@@ -65,7 +64,7 @@ pub trait Patches: Reference<Model: Serialize> {
     ///
     /// The fields that it changes are set through their hooks, custom setters and validators. The others keep their
     /// values, and objects that it changes or moves keep their identity. Adding, removing or replacing an
-    /// element of a list or a map is that one edit, unless a hook, a custom setter or a custom `Deserialize` has to see
+    /// element of a collection is that one edit, unless a hook, a custom setter or a custom `Deserialize` has to see
     /// the whole collection. Each object changes atomically, but a write that another thread makes meanwhile to one of
     /// the same fields may be overwritten, or shift the elements that the patch names.
     ///

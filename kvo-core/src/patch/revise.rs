@@ -1,16 +1,18 @@
 //! From a patched draft to new values for keys, by way of each struct's own `Deserialize` impl.
 
-use super::commit::{Revision, Splices};
+use super::commit::Revision;
 use super::draft::{Doc, Object, Opened};
 use super::unread::{Step, Unread};
 use crate::class::KeyInfo;
 use crate::model::Data;
+use crate::rewrite::Splices;
 use crate::serial::form::Form;
 use crate::serial::revive::{Known, Reviver};
 use crate::serial::sketch::{Child, sketch};
-use crate::value::json::Splice;
+use crate::value::{At, Splice};
 use serde::de::Error as _;
 use serde_json::{Error, Result, Value};
+use std::any::Any;
 use std::collections::HashMap;
 
 /// The changes to each object, innermost first.
@@ -76,17 +78,33 @@ fn splices(
     let partial = known.revive(child.class, partial)?;
     // Fails if an object's token has ended up as text.
     form(child, &*partial)?;
-    let splices_of = |(_, unread, _): Edited<'_>| {
-        let (key, editing) = (unread.key, unread.elements.editing?);
+    let splices =
+        edited.into_iter().map(|(_, unread, _)| splices_of(unread, unread.key.field().slot(&*partial)));
+    splices.collect::<Option<_>>().ok_or_else(needs_whole)
+}
+
+/// `added` is a collection of just the added elements.
+fn splices_of(unread: &Unread, added: &dyn Any) -> Option<Splices> {
+    let (key, editing, elements) = (unread.key, unread.key.editing?, unread.elements);
+    let copy = |at: &At| (elements.get)(added, at).map(editing.copy);
+    let list = if elements.has_places {
         let splice = |Step { place, removes, adds }| {
-            let Some(position) = adds else { return Some(Splice { place, removes, item: None }) };
-            let segment = if unread.is_list() { position.to_string() } else { place.segment() };
-            let item = (unread.elements.get)(key.field().slot(&*partial), &segment)?;
-            Some(Splice { place, removes, item: Some((editing.copy)(item)) })
+            let at = unread.at(&place)?;
+            let item = match adds {
+                Some(position) if unread.is_list() => Some(copy(&At::Index(position))?),
+                Some(_) => Some(copy(&at)?),
+                None => None,
+            };
+            Some(Splice { at, removes, item })
         };
-        Some(Splices { key, editing, list: unread.steps().into_iter().map(splice).collect::<Option<_>>()? })
+        unread.steps().into_iter().map(splice).collect::<Option<_>>()?
+    } else {
+        let leave = |member| Splice { at: At::Key(member), removes: true, item: None };
+        let join = |member| Splice { at: At::Key(member), removes: false, item: Some(Box::new(())) };
+        let joiners = (0..).map_while(|position| copy(&At::Index(position)));
+        unread.leavers()?.into_iter().map(leave).chain(joiners.map(join)).collect()
     };
-    edited.into_iter().map(splices_of).collect::<Option<_>>().ok_or_else(needs_whole)
+    Some(Splices { key, editing, list })
 }
 
 fn revise(
@@ -115,7 +133,13 @@ fn revise(
     }
     let keys = transfer(&object.child, &mut *new, &mut *old, &goal.value)?;
     let is_change = !keys.is_empty() || !splices.is_empty();
-    Ok(is_change.then(|| Revision { object: object.child.object.clone(), values: old, keys, splices }))
+    Ok(is_change.then(|| Revision {
+        object: object.child.object.clone(),
+        values: old,
+        keys,
+        equal: Vec::new(),
+        splices,
+    }))
 }
 
 fn form(child: &Child, data: &dyn Data) -> Result<Form> {

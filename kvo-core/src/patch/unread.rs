@@ -5,12 +5,15 @@ use crate::class::KeyInfo;
 use crate::raw::AnyObject;
 use crate::serial::sketch::{Found, sketch};
 use crate::value::json::{Elements, Place, array_index};
+use crate::value::{At, Layout};
 use serde_json::{Result, Value};
 use std::any::Any;
 use std::collections::BTreeMap;
 
 /// Each operation looks at the edits before it, so past this many the collection is read and set whole.
 const MAX_EDITS: usize = 1_000;
+/// A set's element is found by stepping over those before it, so past this many the set is read.
+const MAX_SEARCHES: usize = 64;
 
 pub(super) struct Unread {
     owner: AnyObject,
@@ -62,11 +65,42 @@ impl Unread {
 
     /// Whether the element that a segment names can be changed by an edit of its own.
     pub(super) fn can_edit(&self, segment: &str) -> bool {
-        let field = self.key.field();
-        self.elements.editing.is_some_and(|editing| (editing.accepts)(segment))
+        self.key.editing.is_some()
+            && (self.is_list() || self.key_named(segment).is_some())
             && self.added.len() + self.removed.len() < MAX_EDITS
-            && !field.is_manual()
-            && !field.is_intercepted(&self.owner)
+            && self.can_search()
+            && !self.key.field().is_intercepted(&self.owner)
+    }
+
+    fn can_search(&self) -> bool {
+        self.elements.has_places || self.visited.len() + self.removed.len() + self.added.len() < MAX_SEARCHES
+    }
+
+    /// The key that serde spells as `name`, if it can be made from that.
+    fn key_named(&self, name: &str) -> Option<Box<dyn Any>> {
+        (self.elements.key)(name).or_else(|| {
+            let Layout::Map { key } = self.key.ty?.container()?.layout else { return None };
+            let key = key().convert(&key().parse(name).ok()?).ok()?;
+            (self.elements.name?(&*key).ok()? == name).then_some(key)
+        })
+    }
+
+    /// A place as the collection itself names it.
+    pub(super) fn at(&self, place: &Place) -> Option<At> {
+        match place {
+            Place::Index(index) => Some(At::Index(*index)),
+            Place::Name(name) => self.key_named(name).map(At::Key),
+        }
+    }
+
+    /// Copies of the elements that were taken out, and not put back as they were.
+    pub(super) fn leavers(&self) -> Option<Vec<Box<dyn Any>>> {
+        let added = Vec::from_iter(self.added.iter().map(|added| added.element.to_sketch(&mut Vec::new())));
+        let gone = self.removed.iter().filter(|(_, sketch)| !added.contains(sketch));
+        let copy = self.key.editing?.copy;
+        self.borrow(|all| {
+            gone.map(|(origin, _)| (self.elements.get)(all, &self.at(origin)?).map(copy)).collect()
+        })
     }
 
     fn place(&self, segment: &str) -> Option<Place> {
@@ -106,10 +140,10 @@ impl Unread {
     pub(super) fn visit(&mut self, segment: &str) -> Result<Option<&mut Doc>> {
         if let Some(origin) = self.place(segment).and_then(|place| self.origin(&place))
             && !self.visited.contains_key(&origin)
+            && let Some(at) = self.at(&origin).filter(|_| self.can_search())
         {
             let Elements { get, item, .. } = self.elements;
-            let (mut elements, found) =
-                self.sketch(|all| get(all, &origin.segment()).map(item).into_iter().collect())?;
+            let (mut elements, found) = self.sketch(|all| get(all, &at).map(item).into_iter().collect())?;
             if let Some(element) = elements.get_mut(0) {
                 self.visited.insert(origin, Doc::new(element.take(), &found, true));
             }
@@ -135,8 +169,7 @@ impl Unread {
     /// Puts an element in, as the operation `add` does. Fails if there is no such place.
     pub(super) fn insert(&mut self, segment: &str, element: Doc) -> Option<()> {
         let place = if self.is_list() {
-            let len = (self.borrow(self.elements.editing?.len) + self.added.len())
-                .checked_sub(self.removed.len())?;
+            let len = (self.borrow(self.elements.len) + self.added.len()).checked_sub(self.removed.len())?;
             Place::Index(if segment == "-" {
                 len
             } else {

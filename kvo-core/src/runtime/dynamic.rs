@@ -33,6 +33,7 @@ impl KeyInfo {
             writable: set.is_some(),
             distinct: false,
             json: None,
+            editing: None,
             layout: None,
             storage: None,
             home: None,

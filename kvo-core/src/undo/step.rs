@@ -90,7 +90,8 @@ impl Reversal {
         let edit = data.lend(|data| self.undoing.fitted(storage.slot(data)))?;
         let inverse = data.lend(|_| edit.undoing())?;
         spent.push(mem::replace(&mut self.undoing, inverse));
-        rewrite::edit(data, self.key, edit, spent);
+        let mut edit = Some(edit);
+        rewrite::edit(data, self.key, |_| edit.take(), spent);
         Some(())
     }
 }

@@ -1,7 +1,6 @@
-//! Serializing or changing one element of a list or a map without the others.
+//! Serializing one element of a collection without the others.
 
-pub(crate) use super::codec::cast;
-use crate::notice::Payload;
+use super::{At, cast};
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
@@ -20,21 +19,11 @@ pub struct Elements {
     pub(crate) has_places: bool,
     /// The member name of a key, for a map.
     pub(crate) name: Option<ToJson<String>>,
-    /// The element that a pointer's segment names, if it can be found without a search.
-    pub(crate) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
-    /// `None` if the elements cannot be copied.
-    pub(crate) editing: Option<Editing>,
-}
-
-/// How to change single elements.
-#[derive(Clone, Copy)]
-pub struct Editing {
-    pub(crate) copy: fn(&dyn Any) -> Box<dyn Any>,
+    /// The key with a member name, if it is of one of the commonest types.
+    pub(crate) key: fn(&str) -> Option<Box<dyn Any>>,
     pub(crate) len: fn(&dyn Any) -> usize,
-    /// Whether the place that a segment names can be found without a search.
-    pub(crate) accepts: fn(&str) -> bool,
-    /// The edit that makes a splice in the collection as it is now. The splice becomes its own inverse.
-    pub(crate) edit: fn(&dyn Any, &mut Splice) -> Option<Box<dyn Payload>>,
+    /// In a set, it steps over the elements before.
+    pub(crate) get: for<'a> fn(&'a dyn Any, &At) -> Option<&'a dyn Any>,
 }
 
 /// Where an element is.
@@ -51,13 +40,6 @@ impl Place {
             Self::Name(name) => name.clone(),
         }
     }
-}
-
-/// Takes an element out, puts one in, or both.
-pub(crate) struct Splice {
-    pub(crate) place: Place,
-    pub(crate) removes: bool,
-    pub(crate) item: Option<Box<dyn Any>>,
 }
 
 /// A collection that can be serialized.
@@ -86,7 +68,7 @@ fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
 }
 
 /// The key that is spelt `name`, for the commonest types of key.
-pub(crate) fn key_named<K: 'static>(name: &str) -> Option<K> {
+fn key_named<K: 'static>(name: &str) -> Option<Box<dyn Any>> {
     let mut key = None::<K>;
     macro_rules! parse {
         ($($ty:ty),*) => {$(
@@ -96,7 +78,7 @@ pub(crate) fn key_named<K: 'static>(name: &str) -> Option<K> {
         )*};
     }
     parse!(String, u8, u16, u32, u64, usize, i32, i64);
-    key
+    Some(Box::new(key?))
 }
 
 macro_rules! list {
@@ -107,8 +89,9 @@ macro_rules! list {
                 item: to_json::<T>,
                 has_places: true,
                 name: None,
-                editing: None,
-                get: |list, segment| Some(cast::<Self>(list).get(array_index(segment)?)?),
+                key: |_| None,
+                len: |list| cast::<Self>(list).len(),
+                get: |list, at| Some(cast::<Self>(list).get(at.index()?)?),
             };
         }
     };
@@ -122,8 +105,9 @@ macro_rules! map {
                 item: to_json::<T>,
                 has_places: true,
                 name: Some(|key| member_name(cast::<K>(key))),
-                editing: None,
-                get: |map, segment| Some(cast::<Self>(map).get(&key_named::<K>(segment)?)?),
+                key: key_named::<K>,
+                len: |map| cast::<Self>(map).len(),
+                get: |map, at| Some(cast::<Self>(map).get(at.key::<K>()?)?),
             };
         }
     };
@@ -137,8 +121,9 @@ macro_rules! set {
                 item: to_json::<T>,
                 has_places: false,
                 name: None,
-                editing: None,
-                get: |_, _| None,
+                key: |_| None,
+                len: |set| cast::<Self>(set).len(),
+                get: |set, at| Some(cast::<Self>(set).iter().nth(at.index()?)?),
             };
         }
     };

@@ -11,18 +11,20 @@ mod opaque;
 mod peek;
 mod probe;
 mod scalars;
+mod splice;
 mod variant;
 mod word;
 
 use std::collections::BTreeMap;
 
 pub use self::codec::{Codec, ValueType};
-pub(crate) use self::codec::{Container, EditedItem, Layout, Scalar, Shape, Type};
+pub(crate) use self::codec::{Container, EditedItem, Layout, Scalar, Shape, Type, cast};
 pub(crate) use self::compare::Alike;
 pub(crate) use self::describe::{mismatch, short_type_name};
 pub use self::opaque::Opaque;
 pub(crate) use self::peek::{Peek, Place};
 pub use self::probe::CodecProbe;
+pub(crate) use self::splice::{At, Editing, Splice};
 pub use self::variant::{variant, variant_codec};
 pub(crate) use self::word::Word;
 use crate::{AnyObject, Error};

@@ -38,6 +38,10 @@ impl<'a> Peek<'a> {
         self.ty
     }
 
+    pub(crate) fn as_any(self) -> &'a dyn Any {
+        self.value
+    }
+
     /// `V` must be its type.
     pub(crate) fn cloned<V: Clone + 'static>(self) -> V {
         cast::<V>(self.value).clone()

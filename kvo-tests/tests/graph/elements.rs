@@ -1,6 +1,7 @@
 //! Patches that change single elements of a collection.
 
 use crate::model::*;
+use kvo_core::Edit;
 use kvo_core::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -76,6 +77,7 @@ fn an_edit_costs_the_same_in_a_collection_of_any_size() {
             {"op": "remove", "path": "/queue/0"},
             add("/queue/-", [1]),
             add("/cells/5", [1]),
+            {"op": "replace", "path": "/marks/7", "value": "x"},
         ]);
         allocation_counter::measure(|| apply(&sheet, patch).unwrap()).count_total
     };
@@ -125,9 +127,66 @@ fn an_edit_of_a_shared_object_through_each_of_its_paths_is_made_once() {
 
 #[test]
 fn a_set_is_patched_by_position() {
-    let sheet = sheet(2);
-    apply(&sheet, json!([{"op": "remove", "path": "/marks/0"}, add("/marks/-", "x")])).unwrap();
-    assert_eq!(Vec::from_iter(sheet.marks()), ["1", "x"]);
+    let (sheet, (log, writer)) = (sheet(3), logs());
+    let _marks = sheet.observe_edits(key_path!(Sheet.marks), move |_, edit| writer.push(edit.clone()));
+    log.take();
+    let patch = json!([
+        {"op": "remove", "path": "/marks/0"},
+        add("/marks/-", "x"),
+        add("/marks/0", "2"),
+        {"op": "move", "from": "/marks/1", "path": "/marks/-"},
+    ]);
+    apply(&sheet, patch).unwrap();
+    assert_eq!(Vec::from_iter(sheet.marks()), ["1", "2", "x"]);
+    let [gone, new] = ["0", "x"].map(|mark| [mark.to_string()].into());
+    assert_eq!(log.take(), [SetEdit::Remove { items: gone }, SetEdit::Insert { items: new }]);
+}
+
+#[test]
+fn a_set_takes_any_number_of_edits() {
+    let sheet = sheet(300);
+    apply(&sheet, (1..300).map(|_| json!({"op": "remove", "path": "/marks/1"})).collect()).unwrap();
+    assert_eq!(Vec::from_iter(sheet.marks()), ["0"]);
+}
+
+#[test]
+fn an_entry_with_a_key_of_any_textual_type_is_one_edit() {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueType, Serialize, Deserialize)]
+    enum Day {
+        Mon,
+        #[serde(rename = "Sun")]
+        Tue,
+        #[serde(rename = "Tue")]
+        Sun,
+    }
+
+    #[derive(Observable, Serialize, Deserialize)]
+    struct Week {
+        hours: BTreeMap<Day, u8>,
+    }
+
+    let (week, (log, writer)) = (WeekRef::new(Week { hours: BTreeMap::new() }), logs());
+    let _hours = week.observe_edits(key_path!(Week.hours), move |_, edit| writer.push(edit.kind()));
+    log.take();
+    apply(&week, json!([add("/hours/Mon", 1)])).unwrap();
+    apply(&week, json!([add("/hours/Sun", 2)])).unwrap();
+    assert_eq!(week.hours(), [(Day::Mon, 1), (Day::Tue, 2)].into());
+    assert_eq!(log.take(), [ChangeKind::Insertion, ChangeKind::Setting]);
+}
+
+#[test]
+fn a_manual_collection_is_edited_in_silence() {
+    #[derive(Observable, Serialize, Deserialize)]
+    struct Log {
+        #[observable(manual)]
+        lines: Vec<u8>,
+    }
+
+    let (log, (heard, writer)) = (LogRef::new(Log { lines: vec![1] }), logs());
+    let _lines = log.observe(key_path!(Log.lines), move |_, lines| writer.push(lines.clone()));
+    apply(&log, json!([add("/lines/-", 2)])).unwrap();
+    log.changing(key_path!(Log.lines), || apply(&log, json!([add("/lines/-", 3)])).unwrap());
+    assert_eq!(heard.take(), [[1, 2, 3]]);
 }
 
 #[test]

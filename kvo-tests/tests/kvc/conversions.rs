@@ -119,7 +119,7 @@ fn validating_never_stores_and_writing_always_validates() {
     assert_eq!(validated("name", "x".into()), "x");
     assert_eq!(validated("label", "x".into()), "Person.label: this can be read, but not written");
     assert_eq!(validated("items.0", "x".into()), "x");
-    assert_eq!(validated("items.3", "x".into()), "Person.3: no such element in a list of 3");
+    assert_eq!(validated("items.3", "x".into()), "Person.items: no such element in a list of 3");
     assert_eq!(refusal(&p, "height", -1), "Person.height: invalid value: negative");
     assert_eq!([show(&p, "height"), show(&p, "name"), show(&p, "items.0")], ["0", "p", "a"]);
     p.set_value_for_key_path("height", 200).unwrap();

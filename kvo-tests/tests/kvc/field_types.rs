@@ -102,5 +102,5 @@ fn a_type_parameter_is_recognised_when_it_is_a_common_type() {
     let cell = CellRef::new(Cell { value: vec![1_u8] });
     let value = watch(&cell, "value", both());
     cell.set_value_for_key_path("value.0", 2).unwrap();
-    value.heard(&["Setting [1]->[2]"]);
+    value.heard(&["Replacement 0..1 [1]->[2]"]);
 }
