@@ -85,7 +85,7 @@ pub use stream::{Changes, Edits, Lagged, Streams, Transition, Values, WaitFor};
 pub use tracking::untracked;
 pub use ui::{on_pending, run_pending};
 pub use undo::{UndoManager, UndoState, UndoStateRef};
-pub use value::{Opaque, Value, ValueType};
+pub use value::{Nested, Opaque, Value, ValueType};
 pub use weak::WeakRef;
 
 /// Everything that a program usually names.

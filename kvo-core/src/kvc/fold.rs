@@ -95,7 +95,8 @@ impl Reader for Operand {
         let found =
             walk.descend(Class::root(), start, Path::trusted(&self.path)).and_then(|at| walk.finish(at));
         // No tally accepts a list, so the result is null for as long as this member cannot be read.
-        Some(found.map_or(Value::List(Vec::new()), |found| found.value)).filter(|value| !value.is_null())
+        Some(found.map_or(Value::List(Vec::new().into()), |found| found.value))
+            .filter(|value| !value.is_null())
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) fn apply(
         |values| check(values, ty, "all numbers, all strings or all bools", |sort| sort != Sort::Other);
     Ok(match operator {
         Operator::Count => values.len().into(),
-        Operator::Each | Operator::Union { of_lists: false, distinct: false } => Value::List(values),
+        Operator::Each | Operator::Union { of_lists: false, distinct: false } => Value::List(values.into()),
         Operator::Sum => match Sum::of(numbers(values)?) {
             Value::Null => return Err(ErrorKind::Overflow.into()),
             sum => sum,
@@ -41,7 +41,7 @@ pub(super) fn apply(
         Operator::Union { of_lists: false, distinct: true } => {
             match values.iter().find(|value| matches!(value, Value::Opaque(_))) {
                 Some(opaque) => return Err(mismatch("values that can be compared", opaque.brief())),
-                None => Value::List(distinct(values)),
+                None => Value::List(distinct(values).into()),
             }
         }
     })

@@ -124,11 +124,7 @@ impl Leaf {
 }
 
 fn nulls(value: &Value) -> usize {
-    match value {
-        Value::List(items) => items.iter().map(nulls).sum(),
-        Value::Map(entries) => entries.values().map(nulls).sum(),
-        leaf => leaf.is_null().into(),
-    }
+    value.traverse().filter(|value| value.is_null()).count()
 }
 
 fn map_leaves(value: Value, f: &dyn Fn(Value) -> Value) -> Value {
@@ -296,10 +292,10 @@ impl LeafEdit {
             }
             match (key, &mut sides[side]) {
                 (Some(key), side) => {
-                    *side = Some(Value::Map(BTreeMap::from([(key.to_key(), value.to_value())])))
+                    *side = Some(Value::Map(BTreeMap::from([(key.to_key(), value.to_value())]).into()))
                 }
                 (None, Some(Value::List(items))) => items.push(value.to_value()),
-                (None, side) => *side = Some(Value::List(vec![value.to_value()])),
+                (None, side) => *side = Some(Value::from([value.to_value()])),
             }
         });
         sides

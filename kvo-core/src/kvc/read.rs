@@ -9,7 +9,7 @@ use super::operator;
 use super::path::{Operator, Path, Segment};
 use crate::class::{Class, KeyInfo};
 use crate::dispatch::flushing;
-use crate::value::{Layout, Peek, Shape, Type, Value, ValueType, short_type_name};
+use crate::value::{Layout, Peek, Shape, Type, Value, ValueType, descend, short_type_name};
 use crate::{AnyObject, Error, ErrorKind};
 
 /// How many values a walk may copy out of the elements that it maps over. Through links that lead back, a short
@@ -171,7 +171,7 @@ impl Walk<'_> {
             Segment::Operator(_) | Segment::Mapped => {
                 let mut items = Vec::with_capacity(all.len().unwrap_or(0));
                 all.for_each(|_, item| items.push(item.to_value()));
-                Ok(Typed { value: Value::List(items), ty })
+                Ok(Typed { value: Value::List(items.into()), ty })
             }
         }
     }
@@ -250,9 +250,9 @@ impl Walk<'_> {
                     values = operator::distinct(values);
                 }
                 if rest.is_empty() {
-                    return Ok(Step::Done(Typed::dynamic(Value::List(values))));
+                    return Ok(Step::Done(Typed::dynamic(Value::List(values.into()))));
                 }
-                let step = self.enter(class, Value::List(values), layout, ty, rest);
+                let step = self.enter(class, Value::List(values.into()), layout, ty, rest);
                 return step.map_err(|error| error.at(class.name(), rest.split().0));
             }
         };
@@ -278,7 +278,7 @@ impl Walk<'_> {
             let step = self.descend(class, Typed { value, ty: item }, path)?;
             self.finish(step).map(|found| found.value)
         });
-        let values = values.collect::<Result<_, _>>();
+        let values = descend(|| values.collect());
         self.is_mapping = was_mapping;
         Ok((values?, ty))
     }
@@ -296,19 +296,20 @@ impl Walk<'_> {
 
 /// The memory that a value owns, in units of one `Value`.
 fn weight(value: &Value) -> usize {
-    match value {
+    let own = |value: &Value| match value {
         Value::String(text) => text.len() / size_of::<Value>(),
-        Value::List(items) => items.iter().map(|item| 1 + weight(item)).sum(),
-        Value::Map(entries) => entries.values().map(|item| 2 + weight(item)).sum(),
+        Value::List(items) => items.len(),
+        Value::Map(entries) => 2 * entries.len(),
         _ => 0,
-    }
+    };
+    value.traverse().map(own).sum()
 }
 
 /// The elements of a list, or the values of a map.
 pub(super) fn elements(all: Value) -> Vec<Value> {
     match all {
-        Value::List(items) => items,
-        Value::Map(entries) => entries.into_values().collect(),
+        Value::List(items) => items.into_inner(),
+        Value::Map(entries) => entries.into_inner().into_values().collect(),
         _ => Vec::new(),
     }
 }

@@ -5,7 +5,7 @@ use super::path::{Operator, Path, Segment};
 use super::read::{Typed, Walk, collection_of, collection_type, dead_end};
 use crate::class::{Class, KeyInfo};
 use crate::tracking::untracked;
-use crate::value::{Peek, Type, Value, ValueType};
+use crate::value::{Peek, Type, Value, ValueType, descend};
 use crate::{AnyObject, Error, ErrorKind};
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -215,7 +215,7 @@ impl<'a> Put<'a> {
         };
         match all {
             Value::List(items) if !items.is_empty() => {
-                items.iter_mut().try_for_each(|value| self.put(value, item, each))
+                descend(|| items.iter_mut().try_for_each(|value| self.put(value, item, each)))
             }
             Value::Map(entries) if !entries.is_empty() => {
                 entries.values_mut().try_for_each(|value| self.put(value, item, each))

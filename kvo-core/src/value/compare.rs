@@ -1,6 +1,7 @@
 //! Equality of values, with numbers compared by value.
 
 use std::hash::{Hash, Hasher};
+use std::iter;
 
 use super::Value;
 use super::scalars::exact_int;
@@ -15,8 +16,7 @@ impl PartialEq for Value {
             (Self::F64(a), Self::F64(b)) => a == b,
             (Self::F64(a), Self::Int(b)) | (Self::Int(b), Self::F64(a)) => exact_int(*a) == Some(*b),
             (Self::String(a), Self::String(b)) => a == b,
-            (Self::List(a), Self::List(b)) => a == b,
-            (Self::Map(a), Self::Map(b)) => a == b,
+            (Self::List(_) | Self::Map(_), _) => self.matches(other, Self::eq),
             (Self::Object(a), Self::Object(b)) => a == b,
             (Self::Opaque(a), Self::Opaque(b)) => a == b,
             _ => false,
@@ -29,14 +29,7 @@ pub(crate) struct Alike<'a>(pub(crate) &'a Value);
 
 impl PartialEq for Alike<'_> {
     fn eq(&self, other: &Self) -> bool {
-        let is_nan = |value: &Value| value.float().is_some_and(f64::is_nan);
-        match (self.0, other.0) {
-            (Value::List(a), Value::List(b)) => a.iter().map(Alike).eq(b.iter().map(Alike)),
-            (Value::Map(a), Value::Map(b)) => {
-                a.keys().eq(b.keys()) && a.values().map(Alike).eq(b.values().map(Alike))
-            }
-            (a, b) => a == b || is_nan(a) && is_nan(b),
-        }
+        self.0.matches(other.0, |a, b| a == b || a.is_nan() && b.is_nan())
     }
 }
 
@@ -44,7 +37,7 @@ impl Eq for Alike<'_> {}
 
 impl Hash for Alike<'_> {
     fn hash<S: Hasher>(&self, state: &mut S) {
-        match (self.0, self.0.float()) {
+        self.0.traverse().for_each(|value| match (value, value.float()) {
             (_, Some(float)) => match exact_int(float) {
                 Some(int) => int.hash(state),
                 None => (!float.is_nan()).then_some(float.to_bits()).hash(state),
@@ -52,16 +45,29 @@ impl Hash for Alike<'_> {
             (Value::Int(int), _) => int.hash(state),
             (Value::Bool(flag), _) => flag.hash(state),
             (Value::String(text), _) => text.hash(state),
-            (Value::List(items), _) => items.iter().for_each(|item| Alike(item).hash(state)),
-            (Value::Map(entries), _) => entries.iter().for_each(|(key, item)| (key, Alike(item)).hash(state)),
+            (Value::List(items), _) => items.len().hash(state),
+            (Value::Map(entries), _) => entries.keys().for_each(|key| key.hash(state)),
             (Value::Object(object), _) => object.hash(state),
             (Value::Opaque(opaque), _) => opaque.address().hash(state),
             _ => state.write_u8(0),
-        }
+        });
     }
 }
 
 impl Value {
+    /// Whether both have the same lists and maps, and what else lies in them is pairwise the `same`.
+    fn matches(&self, other: &Self, same: fn(&Self, &Self) -> bool) -> bool {
+        iter::zip(self.traverse(), other.traverse()).all(|pair| match pair {
+            (Self::List(a), Self::List(b)) => a.len() == b.len(),
+            (Self::Map(a), Self::Map(b)) => a.keys().eq(b.keys()),
+            (a, b) => !a.is_nested() && same(a, b),
+        })
+    }
+
+    fn is_nan(&self) -> bool {
+        self.float().is_some_and(f64::is_nan)
+    }
+
     fn float(&self) -> Option<f64> {
         match *self {
             Self::F32(float) => Some(float.into()),

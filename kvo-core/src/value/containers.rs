@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use super::codec::{Form, Native, cast};
 use super::describe::{lossy, unparsable};
 use super::opaque::AsOpaque;
-use super::{Codec, Container, Layout, Place, Shape, Value, ValueType};
+use super::{Codec, Container, Layout, Place, Shape, Value, ValueType, descend};
 use crate::Error;
 
 /// Copies a container that was made opaque as a whole, element by element, since it need not be `Clone`.
@@ -62,7 +62,7 @@ pub(super) fn unkeyed<C: Unkeyed, F: Form<C::Item>>() -> &'static Codec<C> {
             }),
             to_value: |all: &C| all.items().map(F::codec().to_value).collect(),
             from_value: |value| match value {
-                Value::List(items) => items.iter().map(F::codec().from_value).collect(),
+                Value::List(items) => descend(|| items.iter().map(F::codec().from_value).collect()),
                 _ => unwrapped(unkeyed::<C, F>(), value),
             },
             link: None,
@@ -108,7 +108,7 @@ pub(super) fn map<M: Keyed<Key: ValueType>, F: Form<M::Item>>() -> &'static Code
                 let Value::Map(entries) = value else { return unwrapped(map::<M, F>(), value) };
                 let convert = F::codec().from_value;
                 let entry = |(key, item): (&String, _)| Ok((M::Key::from_text(key)?, convert(item)?));
-                let map: M = entries.iter().map(entry).collect::<Result<_, Error>>()?;
+                let map: M = descend(|| entries.iter().map(entry).collect())?;
                 // Two texts, such as "1" and "01", can spell one key.
                 if map.entries().len() == entries.len() { Ok(map) } else { Err(lossy::<M>(value)) }
             },

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::fmt::{self, Display, Write};
 
-use super::Value;
+use super::{Value, descend};
 use crate::{Error, ErrorKind};
 
 /// Text as it is, numbers as Rust prints them, and `null`. Inside a list or a map, text is quoted.
@@ -16,12 +16,22 @@ impl Display for Value {
             Self::F32(float) => float.fmt(f),
             Self::F64(float) => float.fmt(f),
             Self::String(text) => text.fmt(f),
-            Self::List(items) => f.debug_list().entries(items.iter().map(Quoted)).finish(),
-            Self::Map(entries) => f.debug_map().entries(entries.iter().map(|(k, v)| (k, Quoted(v)))).finish(),
+            Self::List(items) => elided(f, |f| f.debug_list().entries(items.iter().map(Quoted)).finish()),
+            Self::Map(entries) => {
+                elided(f, |f| f.debug_map().entries(entries.iter().map(|(k, v)| (k, Quoted(v)))).finish())
+            }
             Self::Object(object) => write!(f, "{object:?}"),
             Self::Opaque(opaque) => write!(f, "{opaque:?}"),
         }
     }
+}
+
+/// Writes a list or a map, or `..` if it lies too deep.
+pub(super) fn elided(
+    f: &mut fmt::Formatter<'_>,
+    write: impl FnOnce(&mut fmt::Formatter<'_>) -> fmt::Result,
+) -> fmt::Result {
+    descend(|| Ok(write(f))).unwrap_or_else(|_| f.write_str(".."))
 }
 
 struct Quoted<'a>(&'a Value);

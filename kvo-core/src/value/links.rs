@@ -16,14 +16,6 @@ impl Value {
             _ => false,
         }
     }
-
-    fn holds_foreign(&self) -> bool {
-        match self {
-            Self::List(items) => items.iter().any(Self::holds_foreign),
-            Self::Map(entries) => entries.values().any(Self::holds_foreign),
-            _ => self.is_foreign(),
-        }
-    }
 }
 
 impl ValueType for Value {
@@ -32,7 +24,11 @@ impl ValueType for Value {
     }
 
     fn from_value(value: &Value) -> Result<Self, Error> {
-        if value.holds_foreign() { Err(ErrorKind::WrongThread.into()) } else { Ok(value.clone()) }
+        if value.traverse().any(Self::is_foreign) {
+            Err(ErrorKind::WrongThread.into())
+        } else {
+            Ok(value.clone())
+        }
     }
 }
 

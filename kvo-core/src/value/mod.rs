@@ -7,6 +7,7 @@ mod describe;
 #[cfg(feature = "json")]
 pub(crate) mod json;
 mod links;
+mod nested;
 mod opaque;
 mod peek;
 mod probe;
@@ -21,6 +22,8 @@ pub use self::codec::{Codec, ValueType};
 pub(crate) use self::codec::{Container, EditedItem, Layout, Scalar, Shape, Type, cast};
 pub(crate) use self::compare::Alike;
 pub(crate) use self::describe::{mismatch, short_type_name};
+pub use self::nested::Nested;
+pub(crate) use self::nested::descend;
 pub use self::opaque::Opaque;
 pub(crate) use self::peek::{Peek, Place};
 pub use self::probe::CodecProbe;
@@ -38,6 +41,9 @@ pub(crate) type JsonOps = Option<std::convert::Infallible>;
 /// A value of any type, as string keys read and write it.
 ///
 /// Numbers compare by value, whatever their variant. Objects and opaque values compare by identity.
+///
+/// Lists and maps may nest to any depth. Past 128 levels they print as `..`, and converting them to a recursive type or
+/// mapping a key over them is [`TooLarge`](crate::ErrorKind::TooLarge).
 ///
 /// It is `Send + Sync` whatever it holds. A local object or a value that is not `Send + Sync` gives
 /// [`WrongThread`](crate::ErrorKind::WrongThread) on another thread, and so does a clone of a local object made there.
@@ -69,9 +75,9 @@ pub enum Value {
     /// Text: a string, a `char` or a path.
     String(String),
     /// The elements of a list or a set.
-    List(Vec<Value>),
+    List(Nested<Vec<Value>>),
     /// The entries of a map, by the text of their keys.
-    Map(BTreeMap<String, Value>),
+    Map(Nested<BTreeMap<String, Value>>),
     /// An observable object.
     Object(AnyObject),
     /// A value of any other type; see [`Value::opaque`].
@@ -169,8 +175,7 @@ impl Clone for Value {
             Self::F32(float) => Self::F32(*float),
             Self::F64(float) => Self::F64(*float),
             Self::String(text) => Self::String(text.clone()),
-            Self::List(items) => Self::List(items.clone()),
-            Self::Map(entries) => Self::Map(entries.clone()),
+            Self::List(_) | Self::Map(_) => self.clone_nested(),
             Self::Object(object) => object.to_value(),
             Self::Opaque(opaque) => Self::Opaque(opaque.clone()),
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::codec::Form;
 use super::describe::unparsable;
 use super::{Codec, Shape, Value, short_type_name};
-use crate::raw::Confined;
+use crate::raw::{Confined, tear_down};
 use crate::{Error, ErrorKind};
 
 /// The payload of [`Value::Opaque`]. Clones share one value, and compare equal only to each other.
@@ -18,7 +18,17 @@ trait Payload: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
 }
 
-impl<T: 'static> Payload for Confined<T> {
+/// Full until it is dropped, which takes bounded stack even if opaque values lie in one another.
+struct Wrapped<T: 'static>(Option<Confined<T>>);
+
+impl<T> Drop for Wrapped<T> {
+    fn drop(&mut self) {
+        let value = self.0.take();
+        tear_down(move || drop(value));
+    }
+}
+
+impl<T: 'static> Payload for Wrapped<T> {
     fn type_name(&self) -> &'static str {
         type_name::<T>()
     }
@@ -26,7 +36,7 @@ impl<T: 'static> Payload for Confined<T> {
 
 impl Opaque {
     pub(super) fn new<T: 'static>(value: T) -> Self {
-        Self(Arc::new(Confined::new(value)))
+        Self(Arc::new(Wrapped(Some(Confined::new(value)))))
     }
 
     /// The name of the type inside, as [`std::any::type_name`] gives it.
@@ -40,7 +50,7 @@ impl Opaque {
 
     /// `None` if the type inside is not `T`.
     pub(super) fn get<T: 'static>(&self) -> Option<Result<&T, Error>> {
-        let confined: &Confined<T> = (&*self.0 as &dyn Any).downcast_ref()?;
+        let confined = (&*self.0 as &dyn Any).downcast_ref::<Wrapped<T>>()?.0.as_ref()?;
         Some(confined.get().ok_or_else(|| ErrorKind::WrongThread.into()))
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Peek<'a> {
     fn children_at(self, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
         let Some(this) = self.present().filter(|this| this.ty.can_hold_objects()) else { return };
         if this.ty.container().is_none() {
-            return objects_in(this.to_value(), path, visit);
+            return objects_in(&this.to_value(), path, visit);
         }
         let mut below = [path, &[Place::Member]].concat();
         this.for_each(|place, item| {
@@ -104,20 +104,27 @@ impl<'a> Peek<'a> {
     }
 }
 
-fn objects_in(value: Value, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
-    match value {
-        Value::Object(object) => visit(path, object),
-        Value::List(items) => {
-            for (index, item) in items.into_iter().enumerate() {
-                objects_in(item, &[path, &[Place::Index(index)]].concat(), visit);
+fn objects_in(value: &Value, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
+    // Each value waits with the length of its holder's path, and its place in that holder.
+    let (mut waiting, mut path) = (vec![(path.len(), None, value)], path.to_vec());
+    while let Some((depth, place, value)) = waiting.pop() {
+        path.truncate(depth);
+        path.extend(place);
+        let below = |place, item| (path.len(), Some(place), item);
+        match value {
+            Value::Object(_) if value.is_foreign() => {}
+            Value::Object(object) => visit(&path, object.clone()),
+            Value::List(items) => {
+                waiting.extend(
+                    items.iter().enumerate().rev().map(|(index, item)| below(Place::Index(index), item)),
+                );
             }
-        }
-        Value::Map(entries) => {
-            for (key, item) in entries {
-                let key = <String as super::ValueType>::codec().peek(&key);
-                objects_in(item, &[path, &[Place::Key(key)]].concat(), visit);
+            Value::Map(entries) => {
+                let text = <String as super::ValueType>::codec();
+                waiting
+                    .extend(entries.iter().rev().map(|(key, item)| below(Place::Key(text.peek(key)), item)));
             }
+            _ => {}
         }
-        _ => {}
     }
 }

@@ -3,6 +3,7 @@
 mod aggregates;
 mod bulk;
 mod conversions;
+mod depth;
 mod elements;
 mod field_types;
 mod keys;
