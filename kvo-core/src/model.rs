@@ -26,6 +26,9 @@ pub trait Observable: Sized + 'static {
     /// Inherited keys included. They come first, so a key has the same index in every subclass.
     #[doc(hidden)]
     const KEY_COUNT: u32;
+    /// The key of the last field, if that alone is `#[serde(flatten)]`.
+    #[doc(hidden)]
+    const FLATTENED_LAST: Option<u32> = None;
 
     #[doc(hidden)]
     fn class_cell() -> &'static ClassCell;

@@ -20,6 +20,8 @@ pub struct Model {
     pub superclass: Option<(Ident, Type)>,
     /// Only those that are keys.
     pub fields: Vec<Field>,
+    /// The last of them ends the struct, and is the only field that serde flattens.
+    pub flattens_last: bool,
     pub computed: Vec<Computed>,
     pub overrides: Vec<(Ident, Expr)>,
     pub load: Option<Expr>,
@@ -57,6 +59,7 @@ impl Model {
             projections: Vec::new(),
             superclass: None,
             fields: Vec::new(),
+            flattens_last: false,
             computed: options.computed,
             overrides: options.overrides,
             load: options.load,
@@ -67,11 +70,15 @@ impl Model {
         };
         model.computed.iter_mut().for_each(|key| key.ty = resolver.resolved(&key.ty));
         model.load = model.load.map(|load| resolver.resolved(&load));
-        for mut field in named_fields(data, errors) {
+        let fields = named_fields(data, errors);
+        let flattened_last = flattened_last(&fields).cloned();
+        for mut field in fields {
             field.ty = resolver.resolved(&field.ty);
             model.projections.extend(projections(&field.ty, &model.generics));
             model.add(field, errors);
         }
+        model.flattens_last =
+            model.fields.last().is_some_and(|last| Some(&last.member) == flattened_last.as_ref());
         model
     }
 
@@ -157,6 +164,18 @@ fn is_named(ty: &Type, names: &str) -> bool {
         }
         _ => false,
     }
+}
+
+/// The last field, if `flatten` is all that serde is told of it, and is said of no other.
+fn flattened_last(fields: &Fields) -> Option<&Ident> {
+    let told = |field: &syn::Field| -> String {
+        let lists = field.attrs.iter().filter_map(|attr| attr.meta.require_list().ok());
+        lists.filter(|list| list.path.is_ident("serde")).map(|list| list.tokens.to_string()).collect()
+    };
+    let (last, mut others) = (fields.iter().last()?, fields.iter().take(fields.len() - 1));
+    last.ident
+        .as_ref()
+        .filter(|_| told(last) == "flatten" && !others.any(|field| told(field).contains("flatten")))
 }
 
 fn named_fields(data: Data, errors: &mut Errors) -> Fields {

@@ -147,6 +147,19 @@ impl<T> Sequence<T> {
         slot
     }
 
+    /// As `binary_search_by` of a slice.
+    pub(crate) fn search(&self, compare: impl Fn(&T) -> std::cmp::Ordering) -> Result<usize, usize> {
+        let (mut tree, mut before) = (self.root, 0);
+        while let Some(&Node { children: [left, right], .. }) = self.nodes.get(tree) {
+            (tree, before) = match compare(self.get(tree)) {
+                std::cmp::Ordering::Less => (right, before + self.size(left) + 1),
+                std::cmp::Ordering::Equal => return Ok(before + self.size(left)),
+                std::cmp::Ordering::Greater => (left, before),
+            };
+        }
+        Err(before)
+    }
+
     /// In order.
     pub(crate) fn slots(&self) -> Vec<Slot> {
         let mut slots = Vec::with_capacity(self.len());

@@ -10,7 +10,7 @@ use crate::graph::tags::Tags;
 use crate::observe::Address;
 use crate::serial::sketch::Found;
 use serde_json::{Map, Result, Value};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::{iter, mem};
 
 /// Names a node or a mount. A mount's is also the tag of its links.
@@ -43,6 +43,15 @@ pub(super) enum Place {
     Member(Id, String),
 }
 
+impl Place {
+    fn holder(&self) -> Option<Id> {
+        match *self {
+            Self::Root => None,
+            Self::Body(id) | Self::Element(id, _) | Self::Member(id, _) => Some(id),
+        }
+    }
+}
+
 /// After an error or a panic it is only good for its links.
 pub(super) struct Mirror {
     pub(super) listener: Address,
@@ -51,6 +60,8 @@ pub(super) struct Mirror {
     places: HashMap<Id, Place>,
     ids: Tags,
     pub(super) operations: Vec<Operation>,
+    /// The hashed sets that have changed, which `operations` say nothing of yet.
+    pub(super) reshuffled: BTreeSet<Id>,
 }
 
 impl Mirror {
@@ -62,6 +73,7 @@ impl Mirror {
             places: HashMap::new(),
             ids: Tags::default(),
             operations: Vec::new(),
+            reshuffled: BTreeSet::new(),
         }
     }
 
@@ -76,17 +88,17 @@ impl Mirror {
         id
     }
 
-    /// The places from the root down to `id`.
-    pub(super) fn lineage(&self, id: Id) -> impl Iterator<Item = &Place> {
-        let above = |place: &&Place| match **place {
-            Place::Root => None,
-            Place::Body(id) | Place::Element(id, _) | Place::Member(id, _) => self.places.get(&id),
-        };
-        iter::successors(self.places.get(&id), above).collect::<Vec<_>>().into_iter().rev()
+    /// The nodes and mounts from the root down to `id`, with their places.
+    pub(super) fn lineage(&self, id: Id) -> impl Iterator<Item = (Id, &Place)> {
+        let placed = |id| Some((id, self.places.get(&id)?));
+        iter::successors(placed(id), |(_, place)| placed(place.holder()?))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
     }
 
     pub(super) fn pointer(&self, id: Id) -> String {
-        self.lineage(id).fold(String::new(), |pointer, place| match place {
+        self.lineage(id).fold(String::new(), |pointer, (_, place)| match place {
             Place::Member(_, name) => pointer + &format::join("", name),
             Place::Element(list, slot) => match &self.nodes[list] {
                 Node::List(list) => format!("{pointer}/{}", list.index_of(*slot)),
@@ -188,9 +200,10 @@ impl Mirror {
             }
             (_, value) if self.matches(item, &value) => Ok(()),
             (_, value) => {
+                let holder = place.holder();
                 let old = mem::replace(item, self.build(place, value, found)?);
                 self.free(&old);
-                self.operations.push(Operation::Replace { path, value: self.render(item) });
+                self.record(holder, Operation::Replace { path, value: self.render(item) });
                 Ok(())
             }
         }
@@ -217,13 +230,24 @@ impl Mirror {
         keep: &[String],
         found: &Found,
     ) -> Result<()> {
+        let Node::Map(map) = &self.nodes[&id] else { unreachable!("the caller saw a map") };
+        let keep: HashSet<_> = keep.iter().collect();
+        let gone = map.keys().filter(|name| !values.contains_key(*name) && !keep.contains(name));
+        self.set_members((id, path), gone.cloned().collect(), values, found)
+    }
+
+    /// Removes some members of a map, and adds or changes others.
+    pub(super) fn set_members(
+        &mut self,
+        (id, path): (Id, &str),
+        gone: Vec<String>,
+        values: Map<String, Value>,
+        found: &Found,
+    ) -> Result<()> {
         self.with_node(id, |mirror, node| {
             let Node::Map(map) = node else { unreachable!("the caller saw a map") };
-            let keep: HashSet<_> = keep.iter().collect();
-            let gone = map.keys().filter(|name| !values.contains_key(*name) && !keep.contains(name));
-            let gone: Vec<_> = gone.map(|name| (name.clone(), None)).collect();
-            let mut members =
-                gone.into_iter().chain(values.into_iter().map(|(name, value)| (name, Some(value))));
+            let gone = gone.into_iter().map(|name| (name, None));
+            let mut members = gone.chain(values.into_iter().map(|(name, value)| (name, Some(value))));
             members.try_for_each(|(name, value)| mirror.set_member((id, path), map, name, value, found))
         })
     }
@@ -240,7 +264,7 @@ impl Mirror {
         let surplus = range.start + values.len()..range.end;
         if values.is_empty() && range.len() > 1 && range.len() == list.len() {
             mem::take(list).values().for_each(|item| self.free(item));
-            self.operations.push(Operation::Replace { path: path.into(), value: values.into() });
+            self.record(Some(id), Operation::Replace { path: path.into(), value: values.into() });
             return Ok(());
         }
         for (index, value) in (range.start..).zip(values) {
@@ -251,12 +275,12 @@ impl Mirror {
             } else {
                 let slot = list.insert(index, Item::default());
                 *list.get_mut(slot) = self.build(Place::Element(id, slot), value, found)?;
-                self.operations.push(Operation::Add { path, value: self.render(list.get(slot)) });
+                self.record(Some(id), Operation::Add { path, value: self.render(list.get(slot)) });
             }
         }
         for index in surplus.rev() {
             self.free(&list.remove(index));
-            self.operations.push(Operation::Remove { path: format!("{path}/{index}") });
+            self.record(Some(id), Operation::Remove { path: format!("{path}/{index}") });
         }
         Ok(())
     }
@@ -275,14 +299,14 @@ impl Mirror {
             (Some(item), Some(value)) => self.update(item, (place, path), value, &[], found)?,
             (None, Some(value)) => {
                 let item = self.build(place, value, found)?;
-                self.operations.push(Operation::Add { path, value: self.render(&item) });
+                self.record(Some(id), Operation::Add { path, value: self.render(&item) });
                 map.insert(name, item);
             }
             (Some(_), None) => {
                 if let Some(item) = map.remove(&name) {
                     self.free(&item);
                 }
-                self.operations.push(Operation::Remove { path });
+                self.record(Some(id), Operation::Remove { path });
             }
             (None, None) => {}
         }

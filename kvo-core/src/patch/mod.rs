@@ -11,6 +11,7 @@ mod mirror;
 mod mount;
 mod observe;
 mod revise;
+mod sets;
 mod unread;
 
 pub use format::{Operation, Patch};
@@ -53,7 +54,7 @@ pub trait Patches: Reference<Model: Serialize> {
     /// object cannot be serialized, patches are empty and have an [`error`](Patch::error).
     ///
     /// The observer keeps a copy of the JSON. A write costs what it changes: the new value of a field, or the edited
-    /// elements of a list or a map. Sets, and collections under `#[serde(with)]` or `flatten`, are compared whole.
+    /// elements of a collection. A `HashSet` has no positions that a replica would share, so it is replaced whole.
     #[track_caller]
     fn observe_patches(&self, f: impl FnMut(&Self, &Patch) + SendIf<Self::Kind> + 'static) -> Observation {
         let patcher = |address| untracked(|| observe::Patcher::new(address, self, f));

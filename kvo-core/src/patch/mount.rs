@@ -2,8 +2,9 @@
 
 use super::format::{self, Operation};
 use super::mirror::{Id, Item, Mirror, Node, Place};
+use super::sets::Sorted;
 use crate::class::KeyInfo;
-use crate::edit::Span;
+use crate::edit::{ChangeKind, Span};
 use crate::notice::{AnyEdit, Topic, Wants};
 use crate::observe::{self, Address, Subscription};
 use crate::raw::{AnyObject, WeakObject};
@@ -12,8 +13,9 @@ use crate::serial::nesting::Level;
 use crate::serial::sketch::{Child, Found, sketch};
 use serde::ser::Error as _;
 use serde_json::{Error, Result, Value};
-use std::collections::HashMap;
-use std::mem;
+use std::any::Any;
+use std::collections::{HashMap, HashSet};
+use std::{iter, mem};
 
 /// A `Serialize` impl may make new objects each time, so reading until all are linked might never end.
 const MAX_READS: u32 = 16;
@@ -28,10 +30,23 @@ pub(super) struct Mount {
     inlined: HashMap<usize, Subscription>,
     /// The members that are keys, by name.
     keys: HashMap<String, Member>,
+    /// The keys that are sorted sets, by index.
+    sets: HashMap<u32, Sorted>,
+    rest: Option<Rest>,
 }
 
+/// A flattened map, whose entries come after all the other members.
+struct Rest {
+    map: Member,
+    /// The names of the other members.
+    others: HashSet<String>,
+    /// An entry has one of those names, so each change rereads everything.
+    collides: bool,
+}
+
+#[derive(Clone, Copy)]
 struct Member {
-    key: u32,
+    key: &'static KeyInfo,
     /// The last write that it was read after. Edits up to that one are already in it.
     as_of: u64,
 }
@@ -46,7 +61,7 @@ pub(super) struct News {
     pub(super) edits: Vec<Edit>,
 }
 
-/// An edit of a list or a map, sketched.
+/// An edit of a collection, sketched.
 pub(super) struct Edit {
     key: u32,
     seq: u64,
@@ -54,13 +69,20 @@ pub(super) struct Edit {
     /// The entry, for a map.
     name: Option<String>,
     inserted: Vec<Value>,
+    /// What joins or leaves, for a set.
+    members: Vec<Box<dyn Any>>,
     found: Found,
 }
 
 impl Edit {
     /// `None` if the key has to be read instead.
     pub(super) fn new(key: &KeyInfo, seq: u64, edit: &dyn AnyEdit) -> Option<Self> {
-        let elements = key.json.filter(|elements| elements.has_places)?;
+        let elements = key.json.filter(|_| edit.kind() != ChangeKind::Setting)?;
+        let mut members = Vec::new();
+        if !elements.has_places {
+            let copy = elements.order.and(key.editing)?.copy;
+            edit.for_each_item(&mut |_, _, member| members.push(copy(member)));
+        }
         let serialize = || {
             let (mut name, mut inserted) = (None, Vec::new());
             edit.for_each_item(&mut |is_inserted, key, item| {
@@ -78,6 +100,7 @@ impl Edit {
             span: edit.span(),
             name,
             inserted,
+            members,
             found,
         })
     }
@@ -87,6 +110,24 @@ impl Mount {
     /// Whether every notice under its tag is about its own object.
     pub(super) fn is_alone(&self) -> bool {
         self.inlined.is_empty()
+    }
+
+    pub(super) fn key_named(&self, name: &str) -> Option<&'static KeyInfo> {
+        self.keys.get(name).map(|member| member.key)
+    }
+
+    /// Notes which members are keys in a form that was read after the write `now`.
+    fn learn(&mut self, form: &Form, now: u64) {
+        let member =
+            |key, kept: Option<&Member>| Member { key, as_of: kept.map_or(now, |member| member.as_of) };
+        let kept = |name: &String| self.keys.get(name).filter(|_| form.value.get(name).is_none());
+        self.keys = form.keys.iter().map(|(name, key)| (name.clone(), member(*key, kept(name)))).collect();
+        self.sets.retain(|&index, _| form.keys.iter().any(|(_, key)| key.index() == index));
+        self.rest = form.rest.map(|key| Rest {
+            map: member(key, self.rest.as_ref().map(|rest| &rest.map).filter(|_| form.is_cut)),
+            others: form.others.iter().cloned().collect(),
+            collides: form.collides,
+        });
     }
 }
 
@@ -110,6 +151,8 @@ impl Mirror {
             _link: link(&self.listener, &child.object, id),
             inlined: HashMap::new(),
             keys: HashMap::new(),
+            sets: HashMap::new(),
+            rest: None,
         };
         self.mounts.insert(id, mount);
         let (form, found) = self.read(id, &child.object, &News { all: true, ..News::default() })?;
@@ -126,7 +169,7 @@ impl Mirror {
         let Some(object) = self.mounts.get(&id).and_then(|mount| mount.object.upgrade()) else {
             return Ok(());
         };
-        let owner = |place: &Place| match place {
+        let owner = |(_, place): (Id, &Place)| match place {
             Place::Body(owner) => self.mounts[owner].object.upgrade(),
             _ => None,
         };
@@ -140,9 +183,18 @@ impl Mirror {
             }
         }
         // Even after an edit: it may hide its member, or change one that is worked out from it.
+        let others = self.mounts[&id].rest.as_ref().map(|rest| rest.others.clone()).unwrap_or_default();
         let (form, found) = self.read(id, &object, &news)?;
         let mut body = mem::take(&mut self.mounted(id).body);
-        self.update(&mut body, (Place::Body(id), path), form.value, &form.left_out, &found)?;
+        match (&body, form.value) {
+            (&Item::Node(node), Value::Object(values)) if form.is_cut => {
+                let is_gone = |name: &String| !values.contains_key(name) && !form.left_out.contains(name);
+                let mut gone = Vec::from_iter(others.into_iter().filter(is_gone));
+                gone.sort();
+                self.set_members((node, &path), gone, values, &found)?;
+            }
+            (_, value) => self.update(&mut body, (Place::Body(id), path), value, &form.left_out, &found)?,
+        }
         self.mounted(id).body = body;
         Ok(())
     }
@@ -153,16 +205,30 @@ impl Mirror {
         if let Node::Map(members) = &self.nodes[&body] { members.get(name) } else { None }
     }
 
+    /// What an edit applies to: how far it is up to date, its item, and its path below the mount's.
+    fn target(&self, id: Id, edit: &Edit) -> Option<(Member, &Item, String)> {
+        let mount = &self.mounts[&id];
+        if let Some(rest) = &mount.rest {
+            if rest.collides {
+                return None;
+            } else if rest.map.key.index() == edit.key {
+                return (!rest.others.contains(edit.name.as_ref()?))
+                    .then(|| (rest.map, &mount.body, String::new()));
+            }
+        }
+        let mut members = mount.keys.iter().filter(|(_, member)| member.key.index() == edit.key);
+        let (Some((name, &member)), None) = (members.next(), members.next()) else { return None };
+        Some((member, self.member(id, name)?, format::join("", name)))
+    }
+
     /// Returns false if the edit has no place in the mirror, so that the key has to be read.
     fn edit(&mut self, id: Id, path: &str, edit: Edit) -> Result<bool> {
-        let Edit { key, seq, span, name, mut inserted, found } = edit;
-        let mut members = self.mounts[&id].keys.iter().filter(|(_, member)| member.key == key);
-        let (Some((member_name, member)), None) = (members.next(), members.next()) else { return Ok(false) };
+        let Some((member, &Item::Node(node), below)) = self.target(id, &edit) else { return Ok(false) };
+        let Edit { key, seq, span, name, mut inserted, members, found } = edit;
         if seq <= member.as_of {
             return Ok(true);
         }
-        let Some(&Item::Node(node)) = self.member(id, member_name) else { return Ok(false) };
-        let path = format::join(path, member_name);
+        let path = format!("{path}{below}");
         self.with_node(node, |mirror, collection| {
             match (collection, span, name) {
                 (Node::List(list), Some(span), _) if !span.fits(list.len()) => return Ok(false),
@@ -172,7 +238,21 @@ impl Mirror {
                 (Node::List(list), Some(Span::Move { from, to }), _) => {
                     list.shift(from, to);
                     let [from, path] = [from, to].map(|index| format!("{path}/{index}"));
-                    mirror.operations.push(Operation::Move { from, path });
+                    mirror.record(Some(node), Operation::Move { from, path });
+                }
+                // An edit of as many members as the set has is best said by reading it.
+                (Node::List(list), None, _) if (1..list.len()).contains(&members.len()) => {
+                    for (member, value) in
+                        iter::zip(members, inserted.into_iter().map(Some).chain(iter::repeat(None)))
+                    {
+                        let set = mirror.mounted(id).sets.get_mut(&key);
+                        let range = set.and_then(|set| match value {
+                            Some(_) => set.insert(member).map(|index| index..index),
+                            None => set.remove(&*member).map(|index| index..index + 1),
+                        });
+                        let Some(range) = range else { return Ok(false) };
+                        mirror.splice((node, &path), list, range, Vec::from_iter(value), &found)?;
+                    }
                 }
                 (Node::Map(map), _, Some(name)) => {
                     mirror.set_member((node, &path), map, name, inserted.pop(), &found)?;
@@ -185,31 +265,41 @@ impl Mirror {
 
     /// Sketches the members that may have changed, once every object that they show is linked.
     fn read(&mut self, id: Id, object: &AnyObject, news: &News) -> Result<(Form, Found)> {
+        let mut all = news.all;
         for attempt in 1.. {
             let mount = &self.mounts[&id];
-            let all = news.all || !mount.is_alone();
-            let known = |name: &str| mount.keys.get(name);
-            let adapted = news.keys.iter().any(|&key| mount.keys.values().all(|member| member.key != key));
+            all |= !mount.is_alone() || mount.rest.as_ref().is_some_and(|rest| rest.collides);
+            let is_news = |key: &KeyInfo| news.keys.contains(&key.index());
+            let adapted =
+                news.keys.iter().any(|&key| mount.keys.values().all(|member| member.key.index() != key));
             let filter = |name: &str, source| match source {
-                _ if all || self.member(id, name).is_none() => true,
+                _ if all => true,
+                Source::Rest(key) => is_news(key) || mount.rest.is_none(),
+                _ if self.member(id, name).is_none() => true,
                 Source::Key(key) => {
-                    news.keys.contains(&key.index())
-                        || known(name).is_none_or(|member| member.key != key.index())
+                    is_news(key) || mount.key_named(name).is_none_or(|known| known.index() != key.index())
                 }
                 Source::Adapted => adapted,
                 Source::Unknown => true,
             };
-            let (now, (form, found)) = object.lock::<false>("").lend(|data| {
-                let sketched = sketch(|| (mount.former)(data, &filter), |form| &form.value)?;
-                Ok::<_, Error>((observe::catch_up(object), sketched))
+            let (now, form, found, sets) = object.lock::<false>("").lend(|data| {
+                let (form, found) = sketch(|| (mount.former)(data, &filter), |form| &form.value)?;
+                let read = form.keys.iter().filter(|(name, _)| form.value.get(name).is_some());
+                let sorted =
+                    |&(_, key): &(_, &KeyInfo)| Some((key.index(), Sorted::of(key, key.field().slot(data))?));
+                let sets = Vec::from_iter(read.filter_map(sorted));
+                Ok::<_, Error>((observe::catch_up(object), form, found, sets))
             })?;
-            let keys = form.keys.iter().map(|(name, key)| {
-                let kept = known(name).filter(|_| form.value.get(name).is_none());
-                (name.clone(), Member { key: key.index(), as_of: kept.map_or(now, |member| member.as_of) })
-            });
-            let keys = keys.collect();
-            if self.link_inlined(id, &found.inlined) || attempt == MAX_READS {
-                self.mounted(id).keys = keys;
+            // A member that has appeared may have the name of an entry that was not read.
+            let is_entry = |name: &String| {
+                mount.rest.as_ref().is_some_and(|rest| !rest.others.contains(name))
+                    && self.member(id, name).is_some()
+            };
+            if form.is_cut && form.others.iter().any(is_entry) {
+                all = true;
+            } else if self.link_inlined(id, &found.inlined) || attempt >= MAX_READS {
+                self.mounted(id).learn(&form, now);
+                self.mounted(id).sets.extend(sets);
                 return Ok((form, found));
             }
         }

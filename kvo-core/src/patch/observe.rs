@@ -54,6 +54,7 @@ impl<H: Reference<Model: Serialize>, F> Patcher<H, F> {
         if let Some(top) = self.top.take()
             && news.into_iter().all(|(id, news)| self.mirror.refresh(id, news).is_ok())
         {
+            self.mirror.replace_reshuffled();
             return Ok(top);
         }
         // The cycle or the depth may have been the mirror's alone, while it lagged behind another thread.

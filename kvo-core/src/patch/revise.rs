@@ -19,6 +19,7 @@ use std::collections::HashMap;
 pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Vec<Revision>> {
     let mut known = Known::new(root.child.class, reviver);
     let (mut revisions, mut waiting, mut appearances) = (Vec::new(), vec![root], HashMap::new());
+    let mut demands = Demands::new();
     while let Some(object) = waiting.pop() {
         let Some(opened) = &object.opened else { continue };
         let changed_elsewhere = appearances.insert(object.child.object.address(), object.changed);
@@ -31,6 +32,9 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
             let added = unread.added.iter().map(|added| (&added.place, &added.element));
             (name, unread, Doc::part_to_sketch(unread, added, &mut waiting))
         }));
+        if object.changed {
+            demand(&mut demands, object, &opened.before, &after)?;
+        }
         if object.touched {
             let children = waiting[first_child..].iter().map(|object| &object.child).chain(&opened.children);
             known.objects = children.map(|child| (child.token(), child.object.clone())).collect();
@@ -47,6 +51,32 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
     }
     revisions.reverse();
     Ok(revisions)
+}
+
+/// What the patch makes of each member that it changes, by the object's address and the member's name.
+type Demands = HashMap<(usize, Option<String>), Option<Value>>;
+
+/// Fails if another appearance of the object is to get another value for one of the same members.
+fn demand(demands: &mut Demands, object: &Object, before: &Form, after: &Value) -> Result<()> {
+    let changes = match (&before.value, after) {
+        (Value::Object(old), Value::Object(new)) => {
+            let is_changed =
+                |name: &&String| old.get(*name) != new.get(*name) && !before.left_out.contains(name);
+            let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
+            names.filter(is_changed).map(|name| (Some(name.clone()), new.get(name))).collect()
+        }
+        (old, new) => Vec::from_iter((old != new).then_some((None, Some(new)))),
+    };
+    for (name, value) in changes {
+        let place = (object.child.object.address(), name.clone());
+        if demands.entry(place).or_insert_with(|| value.cloned()).as_ref() != value {
+            let (class, name) = (object.child.class, name.unwrap_or_default());
+            return Err(Error::custom(format_args!(
+                "{class}: two paths to one object disagree about `{name:.80}`"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// A member whose single elements were changed, and a sketch of those that were added.

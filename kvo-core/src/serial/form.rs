@@ -6,11 +6,11 @@
 use crate::class::{Class, KeyInfo};
 use crate::model::{Data, Observable, part};
 use crate::value::json::member_name;
-use serde::ser::{SerializeMap, SerializeStruct};
+use serde::ser::{Error as _, SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Map, Result, Value, value};
 use std::any::type_name;
-use std::ptr;
+use std::{mem, ptr};
 
 /// Where the value of a member comes from.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub(crate) enum Source {
     Key(&'static KeyInfo),
     /// It is made from one field by `#[serde(with)]`.
     Adapted,
+    /// It is an entry of this flattened map, as are all that follow. Leaving out the first leaves out the rest.
+    Rest(&'static KeyInfo),
     Unknown,
 }
 
@@ -37,15 +39,28 @@ pub(crate) struct Form {
     pub(crate) left_out: Vec<String>,
     /// The members that `skip_serializing_if` hid.
     pub(crate) hidden: Vec<&'static str>,
+    /// The flattened map whose entries come last.
+    pub(crate) rest: Option<&'static KeyInfo>,
+    /// With such a map, the names of the members that are not its entries.
+    pub(crate) others: Vec<String>,
+    /// Its entries were left out.
+    pub(crate) is_cut: bool,
+    /// One of its entries has the name of another member.
+    pub(crate) collides: bool,
 }
 
 pub(crate) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter<'_>) -> Result<Form> {
     let field = |&key: &&'static KeyInfo| Some((ptr::from_ref(key.storage()?.slot(data)).addr(), key));
     let mut fields: Vec<_> = Class::of::<T>().key_table().iter().filter_map(field).collect();
     fields.sort_unstable_by_key(|&(address, _)| address);
-    let mut form = Form::default();
-    let members = Members { fields, filter, form: &mut form, map: Map::new(), name: String::new() };
-    form.value = part::<T>(data).serialize(members)?;
+    let rest = T::FLATTENED_LAST.map(|index| Class::of::<T>().key_at(index));
+    let mut form =
+        Form { rest: rest.filter(|key| key.json.is_some_and(|map| map.name.is_some())), ..Form::default() };
+    let mut map = Map::new();
+    let members =
+        Members { fields, filter, form: &mut form, map: &mut map, in_rest: false, name: String::new() };
+    let value = part::<T>(data).serialize(members);
+    form.value = if form.is_cut { map.into() } else { value? };
     Ok(form)
 }
 
@@ -55,13 +70,18 @@ struct Members<'a> {
     fields: Vec<(usize, &'static KeyInfo)>,
     filter: Filter<'a>,
     form: &'a mut Form,
-    map: Map<String, Value>,
+    map: &'a mut Map<String, Value>,
+    /// The entries of the form's `rest` have begun.
+    in_rest: bool,
     /// Of the member whose value comes next.
     name: String,
 }
 
 impl Members<'_> {
     fn source<T: ?Sized>(&self, value: &T) -> Source {
+        if let Some(key) = self.form.rest.filter(|_| self.in_rest) {
+            return Source::Rest(key);
+        }
         let (address, ty) = (ptr::from_ref(value).addr(), type_name::<T>());
         let first = self.fields.partition_point(|field| field.0 < address);
         let mut here = self.fields[first..].iter().take_while(|field| field.0 == address);
@@ -75,8 +95,18 @@ impl Members<'_> {
 
     fn add<T: Serialize + ?Sized>(&mut self, name: String, value: &T) -> Result<()> {
         let source = self.source(value);
-        if let Source::Key(key) = source {
-            self.form.keys.push((name.clone(), key));
+        match source {
+            Source::Key(key) => self.form.keys.push((name.clone(), key)),
+            // Only an error stops serde from going through the map.
+            Source::Rest(_) if !(self.filter)(&name, source) => {
+                self.form.is_cut = true;
+                return Err(Error::custom(""));
+            }
+            Source::Rest(_) => self.form.collides |= self.form.others.contains(&name),
+            Source::Adapted | Source::Unknown => {}
+        }
+        if self.form.rest.is_some() && !self.in_rest {
+            self.form.others.push(name.clone());
         }
         if (self.filter)(&name, source) {
             self.map.insert(name, serde_json::to_value(value)?);
@@ -156,7 +186,7 @@ impl SerializeStruct for Members<'_> {
     }
 
     fn end(self) -> Result<Value> {
-        Ok(self.map.into())
+        Ok(mem::take(self.map).into())
     }
 }
 
@@ -165,15 +195,21 @@ impl SerializeMap for Members<'_> {
     type Error = Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
+        // serde names a field with a `str`, and an entry with a reference to its key.
+        let is_entry = type_name::<T>().starts_with('&');
+        if self.in_rest && !is_entry {
+            self.form.rest = None;
+        }
+        self.in_rest = is_entry;
         member_name(key).map(|name| self.name = name)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        let name = std::mem::take(&mut self.name);
+        let name = mem::take(&mut self.name);
         self.add(name, value)
     }
 
     fn end(self) -> Result<Value> {
-        Ok(self.map.into())
+        Ok(mem::take(self.map).into())
     }
 }

@@ -4,11 +4,13 @@ use super::{At, cast};
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::str::FromStr;
 
 type ToJson<T = Value> = fn(&dyn Any) -> Result<T>;
+pub(crate) type Order = fn(&dyn Any, &dyn Any) -> Ordering;
 
 /// The JSON form of one collection type.
 #[derive(Clone, Copy)]
@@ -17,6 +19,8 @@ pub struct Elements {
     pub(crate) item: ToJson,
     /// False for a set, whose elements have no position that an edit could name.
     pub(crate) has_places: bool,
+    /// Of the members of a sorted set.
+    pub(crate) order: Option<Order>,
     /// The member name of a key, for a map.
     pub(crate) name: Option<ToJson<String>>,
     /// The key with a member name, if it is of one of the commonest types.
@@ -88,6 +92,7 @@ macro_rules! list {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
                 has_places: true,
+                order: None,
                 name: None,
                 key: |_| None,
                 len: |list| cast::<Self>(list).len(),
@@ -104,6 +109,7 @@ macro_rules! map {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
                 has_places: true,
+                order: None,
                 name: Some(|key| member_name(cast::<K>(key))),
                 key: key_named::<K>,
                 len: |map| cast::<Self>(map).len(),
@@ -114,12 +120,13 @@ macro_rules! map {
 }
 
 macro_rules! set {
-    ($set:ident $(, $hasher:ident)?) => {
-        impl<T: Serialize + 'static $(, $hasher: BuildHasher + 'static)?> HasElements for $set<T $(, $hasher)?> {
+    ($set:ty, order: $order:expr, T: [$($bounds:tt)*] $($rest:tt)*) => {
+        impl<T: Serialize + 'static + $($bounds)* $($rest)*> HasElements for $set {
             const ELEMENTS: &'static Elements = &Elements {
                 whole: to_json::<Self>,
                 item: to_json::<T>,
                 has_places: false,
+                order: $order,
                 name: None,
                 key: |_| None,
                 len: |set| cast::<Self>(set).len(),
@@ -133,5 +140,5 @@ list!(Vec);
 list!(VecDeque);
 map!(BTreeMap<K, T>, K: [Ord]);
 map!(HashMap<K, T, S>, K: [Eq + Hash], S: BuildHasher + 'static);
-set!(BTreeSet);
-set!(HashSet, S);
+set!(BTreeSet<T>, order: Some(|a, b| cast::<T>(a).cmp(cast(b))), T: [Ord]);
+set!(HashSet<T, S>, order: None, T: [], S: BuildHasher + 'static);

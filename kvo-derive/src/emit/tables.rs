@@ -27,6 +27,10 @@ pub fn expand(cx: &Context) -> TokenStream {
         model.fields.iter().zip(&mut indexes).map(|(key, index)| field(cx, key, &index)).collect();
     entries.extend(model.computed.iter().zip(&mut indexes).map(|(key, index)| computed(cx, key, &index)));
     let count = indexes.next();
+    let flattened = model.flattens_last.then(|| {
+        let last = model.fields.len() as u32 - 1;
+        quote!(const FLATTENED_LAST: #private::Option<::core::primitive::u32> = #private::Option::Some(#first #last);)
+    });
 
     let (root, arguments) = (cx.root(), generics.split_for_impl().1);
     let values = entries.iter().map(|Entry { name, value, .. }| quote!(#name: #value));
@@ -48,6 +52,7 @@ pub fn expand(cx: &Context) -> TokenStream {
 
         const KEYS: &'static Self::Keys = &#keys { #(#values,)* #marker };
         const KEY_COUNT: ::core::primitive::u32 = #count;
+        #flattened
 
         #[inline(always)]
         fn class_cell() -> &'static #private::ClassCell {

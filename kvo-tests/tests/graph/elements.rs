@@ -126,6 +126,19 @@ fn an_edit_of_a_shared_object_through_each_of_its_paths_is_made_once() {
 }
 
 #[test]
+fn paths_to_a_shared_object_must_agree() {
+    let (shared, (log, writer)) = (node(1), logs());
+    let root = parent_of([shared.clone(), shared.clone()]);
+    let _watch = shared.observe_any_key(move |_, key| writer.push(key.to_string()));
+    let error = apply(&root, json!([add("/list/0/n", 2), add("/list/1/n", 3)])).unwrap_err();
+    assert!(error.to_string().ends_with("Node: two paths to one object disagree about `n`"), "{error}");
+    assert!(apply(&root, json!([add("/list/0/tags/0", "x"), add("/list/1/tags/0", "y")])).is_err());
+    assert_eq!(log.take(), [""; 0]);
+    apply(&root, json!([add("/list/0/n", 2), add("/list/1/tags/0", "y")])).unwrap();
+    assert_eq!((shared.n(), shared.tags()), (2, vec!["y".into()]));
+}
+
+#[test]
 fn a_set_is_patched_by_position() {
     let (sheet, (log, writer)) = (sheet(3), logs());
     let _marks = sheet.observe_edits(key_path!(Sheet.marks), move |_, edit| writer.push(edit.clone()));

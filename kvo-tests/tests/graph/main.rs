@@ -9,4 +9,5 @@ mod patches;
 mod random;
 mod rewrites;
 mod serial;
+mod sets;
 mod undo;
