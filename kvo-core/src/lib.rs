@@ -29,6 +29,7 @@ mod effect;
 mod error;
 mod graph;
 mod handle;
+mod hint;
 mod key;
 mod kvc;
 mod mailbox;

@@ -232,6 +232,12 @@ impl<V: 'static> Payload for Replaced<V> {
     }
 }
 
+/// A [`Replaced`] whose new value is there, as [`hear_plain`](crate::observe::Listener::hear_plain) is given it.
+pub(crate) struct Swap<V> {
+    pub(crate) old: Option<V>,
+    pub(crate) new: V,
+}
+
 /// A collection was edited.
 pub(crate) struct Edited<C: Collection>(pub(crate) C::Edit);
 

@@ -5,9 +5,9 @@ use crate::edit::Collection;
 use crate::key::Setter;
 use crate::model::{IsA, Reference, object_of};
 use crate::notice::{Notice, Topic, Wants};
-use crate::observe::{Cx, Listener, Site, Subscription};
+use crate::observe::{AnyListener, Cx, Listener, Site, Subscription};
 use crate::path::{EditListener, KeyPath, Request, Traits, present, present_values};
-use crate::raw::{Kind, Lent, Local, Shared};
+use crate::raw::{AnyObject, Kind, Lent, Local, Shared};
 
 /// The kind of a callback that serves objects of two kinds: local if either is.
 pub trait Join<Other> {
@@ -80,7 +80,7 @@ where
 {
     let lent = Lent::new(handle);
     let (listener, wants) =
-        EditListener::<P::Leaf, _>::new(move |cx: &Cx<'_>, edit: &_| f(lent.get(cx.subject), edit));
+        EditListener::<P::Leaf, _>::erased(move |object: &AnyObject, edit: &_| f(lent.get(object), edit));
     let site = Site::new(path.as_str());
     path.attach(
         root_of(handle),
@@ -101,6 +101,6 @@ pub(crate) fn any_key<H: Reference>(handle: &H, f: impl FnMut(&H, &'static str) 
         }
     }
 
-    let listener = Box::new(AnyKey(Lent::new(handle), f));
+    let listener = AnyListener::new(AnyKey(Lent::new(handle), f));
     Subscription::new(object_of(handle), Topic::ANY_KEY, Wants::CHANGES, Site::new("<any key>"), listener)
 }

@@ -1,5 +1,6 @@
 //! Recording which keys a closure reads, and staying subscribed to exactly those.
 
+use crate::hint::{rarely, unlikely};
 use crate::notice::{Notice, Topic, Wants};
 use crate::observe::{Address, Epoch, Subscription};
 use crate::raw::{AnyObject, Scoped, with_local};
@@ -21,10 +22,14 @@ thread_local! {
 #[inline(always)]
 pub(crate) fn note_read(object: &AnyObject, topic: Topic) {
     #[inline(never)]
-    fn record(object: &AnyObject, topic: Topic, reads: &RefCell<Reads>) {
-        reads.borrow_mut().record(object, topic);
+    fn record(object: &AnyObject, topic: Topic) {
+        with_local(&CURRENT, |current| {
+            current.get(|reads| reads.map(|reads| reads.borrow_mut().record(object, topic)))
+        });
     }
-    with_local(&CURRENT, |current| current.get(|reads| reads.map(|reads| record(object, topic, reads))));
+    if unlikely(!note_expected_read(object, topic)) {
+        record(object, topic);
+    }
 }
 
 /// As [`note_read`] where that has no link to make, so it needs no lock. Otherwise it may return false instead.
@@ -35,7 +40,11 @@ pub(crate) fn note_expected_read(object: &AnyObject, topic: Topic) -> bool {
         reads.borrow_mut().record_expected((object.address(), topic))
     }
     with_local(&CURRENT, |current| {
-        current.get(|reads| reads.is_none_or(|reads| record(object, topic, reads)))
+        current.get(|reads| {
+            let Some(reads) = reads else { return true };
+            rarely();
+            record(object, topic, reads)
+        })
     })
 }
 
@@ -96,9 +105,13 @@ impl Dependencies {
     #[inline(always)]
     pub(crate) fn track<R>(&mut self, f: impl FnOnce() -> R) -> R {
         self.0.get_mut().seen = 0;
-        let result = with_local(&CURRENT, |current| current.set(Some(&self.0), f));
+        let result = with_local(
+            &CURRENT,
+            #[inline(always)]
+            |current| current.set(Some(&self.0), f),
+        );
         let reads = self.0.get_mut();
-        if reads.seen < reads.links.len() {
+        if unlikely(reads.seen < reads.links.len()) {
             reads.drop_unread();
         }
         result
@@ -111,7 +124,7 @@ impl Dependencies {
         loop {
             let began = Epoch::now();
             let result = self.track(&mut f);
-            if began == Epoch::now() || attempts == ATTEMPTS || !self.written_since(began) {
+            if !unlikely(began != Epoch::now()) || attempts == ATTEMPTS || !self.written_since(began) {
                 return result;
             }
             attempts += 1;
@@ -126,23 +139,17 @@ impl Dependencies {
 }
 
 impl Reads {
-    #[inline]
-    fn record(&mut self, object: &AnyObject, topic: Topic) {
-        let source = (object.address(), topic);
-        if !self.record_expected(source) {
-            self.record_unexpected(object, source);
-        }
-    }
-
     #[inline(always)]
     fn record_expected(&mut self, source: Source) -> bool {
-        let expected = self.links.get(self.seen).is_some_and(|(next, _)| *next == source);
-        self.seen += usize::from(expected);
-        expected
+        if unlikely(self.links.get(self.seen).is_none_or(|(next, _)| *next != source)) {
+            return false;
+        }
+        self.seen += 1;
+        true
     }
 
-    #[inline(never)]
-    fn record_unexpected(&mut self, object: &AnyObject, source: Source) {
+    fn record(&mut self, object: &AnyObject, topic: Topic) {
+        let source = (object.address(), topic);
         if self.index.is_none() && self.links.len() > SEARCHED {
             self.index = Some(Box::new(self.links.iter().map(|link| link.0).zip(0..).collect()));
         }

@@ -8,7 +8,7 @@ use super::tally::Tally;
 use crate::dispatch::Stage;
 use crate::key::Setter;
 use crate::notice::{Cut, Head, Notice, Payload, Phase, Replaced, Topic, Wants};
-use crate::observe::{Address, Cx, Listener};
+use crate::observe::{Address, AnyListener, Cx, Listener};
 use crate::path::{Request, SINK_TAGS};
 use std::any::Any;
 use std::mem;
@@ -51,7 +51,7 @@ where
 {
     let Request { listener: sink, wants, starts, local, site, .. } = request;
     let notices = Wants::CHANGES | Wants::SILENT | Wants::PRIOR.when(wants.has(Wants::PRIOR));
-    let listener = Box::new(Node {
+    let listener = AnyListener::new(Node {
         roster: Roster::<R, T>::new(reader, notices),
         decode,
         address: None,
@@ -80,7 +80,7 @@ struct Node<R: Reader, T, D> {
     mid_write: bool,
     /// A `will_change` is open, so the sink keeps its old value through silent writes.
     will_change: bool,
-    sink: Box<dyn Listener>,
+    sink: AnyListener,
     wants: Wants,
     starts: bool,
 }

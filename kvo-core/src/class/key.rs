@@ -101,7 +101,7 @@ pub(crate) enum Side {
 
 /// A stored key. Every `dyn Any` here is a value of the key's type, and most methods run code of the user's.
 pub(crate) trait Storage: Send + Sync {
-    fn thunk(&self) -> Thunk;
+    fn thunk(&self) -> &dyn Thunk;
     fn is_manual(&self) -> bool;
     /// Whether it has a custom setter.
     fn has_setter(&self) -> bool;

@@ -12,12 +12,11 @@ use std::sync::{LazyLock, OnceLock};
 const CACHED: usize = 128;
 
 /// A notifying setter, with its value type erased.
-pub(crate) struct Thunk {
-    pub(crate) setter: &'static dyn Any,
-    /// Makes the table's entry of `setter`. It allocates, so it runs only when one is installed.
-    pub(crate) erase: fn(&dyn Any) -> SharedLabelled,
+pub(crate) trait Thunk {
+    /// Makes the table's entry of it. That allocates, so it runs only when one is installed.
+    fn entry(&self) -> SharedLabelled;
     /// Whether it can copy values. The derive cannot tell for a type parameter, but an observer's key path can.
-    pub(crate) copies: bool,
+    fn copies(&self) -> bool;
 }
 
 /// A slot only ever gains a thunk, or a better one, so readers need no lock.
@@ -63,7 +62,7 @@ impl Class {
     #[inline(always)]
     pub(crate) fn cached_setter<S: Any>(&self, index: u32) -> Cached<S> {
         let cell = &self.setters.cache[(index as usize).min(CACHED - 1)];
-        if cell.is_empty() { Cached::Plain } else { cell.get().map_or(Cached::Unknown, Cached::Thunk) }
+        cell.get().map_or(Cached::Plain, |entry| entry.downcast().map_or(Cached::Unknown, Cached::Thunk))
     }
 
     /// To be called after the class has gained or lost hooks.
@@ -97,20 +96,24 @@ impl Class {
 
     /// Installs `thunk`, or else the derive's own, as the key's setter in this notifying class.
     #[inline(always)]
-    pub(crate) fn install(&self, index: u32, thunk: impl FnOnce() -> Option<Thunk>) {
+    pub(crate) fn install(&self, index: u32, thunk: Option<&dyn Thunk>) {
         if !self.setters.slots[index as usize].complete.load(Ordering::Acquire) {
-            self.install_first(index, thunk());
+            self.install_first(index, thunk);
         }
     }
 
+    pub(crate) fn install_all(&self) {
+        self.key_table().iter().for_each(|key| self.install(key.index(), None));
+    }
+
     #[cold]
-    fn install_first(&self, index: u32, thunk: Option<Thunk>) {
+    fn install_first(&self, index: u32, thunk: Option<&dyn Thunk>) {
         let key = self.key_at(index);
         let slot = &self.setters.slots[index as usize];
         let Some(storage) = key.storage() else { return slot.complete.store(true, Ordering::Release) };
-        let thunk = thunk.filter(|thunk| thunk.copies).unwrap_or_else(|| storage.thunk());
-        let erase = || (thunk.erase)(thunk.setter);
-        let copying = if thunk.copies { Some(key.copying.get_or_init(erase)) } else { key.copying.get() };
+        let thunk = thunk.filter(|thunk| thunk.copies()).unwrap_or_else(|| storage.thunk());
+        let erase = || thunk.entry();
+        let copying = if thunk.copies() { Some(key.copying.get_or_init(erase)) } else { key.copying.get() };
         if !storage.is_manual() {
             match copying {
                 Some(copying) => slot.copying.get_or_init(|| *copying),

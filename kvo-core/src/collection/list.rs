@@ -168,6 +168,9 @@ pub trait List<T: Clone>: Collection<Edit = ListEdit<T>> + IndexMut<usize, Outpu
     /// Inserts one element.
     fn put(&mut self, index: usize, item: T);
 
+    /// Inserts one element at the end.
+    fn append_one(&mut self, item: T);
+
     /// Removes one element.
     fn take(&mut self, index: usize) -> T;
 
@@ -253,6 +256,11 @@ impl<T: Clone + 'static> List<T> for Vec<T> {
         self.insert(index, item);
     }
 
+    #[inline(always)]
+    fn append_one(&mut self, item: T) {
+        self.push(item);
+    }
+
     fn take(&mut self, index: usize) -> T {
         self.remove(index)
     }
@@ -281,6 +289,11 @@ impl<T: Clone + 'static> List<T> for VecDeque<T> {
 
     fn put(&mut self, index: usize, item: T) {
         self.insert(index, item);
+    }
+
+    #[inline(always)]
+    fn append_one(&mut self, item: T) {
+        self.push_back(item);
     }
 
     fn take(&mut self, index: usize) -> T {

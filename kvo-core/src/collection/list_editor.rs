@@ -57,7 +57,7 @@ impl<T: Observable, V: Clone, C: List<V>, M: Outcome> Editor<'_, T, C, M, ListEd
     pub fn push(&self, item: V) -> M::Out<()> {
         let describe =
             |list: &C, item: &V| ListEdit::Insert { index: list.count(), items: Items::one(item.clone()) };
-        self.edit_once(item, describe, |list, item| list.put(list.count(), item))
+        self.edit_once(item, describe, |list, item| list.append_one(item))
     }
 
     /// Removes and returns the last element, if there is one.

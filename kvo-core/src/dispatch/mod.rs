@@ -5,6 +5,7 @@
 
 mod runaway;
 
+use crate::hint::rarely;
 use crate::pause::{self, Pause};
 use crate::raw::{AnyObject, with_local};
 use crate::sync::thread_local;
@@ -134,6 +135,7 @@ impl Drop for Flush {
     #[inline(always)]
     fn drop(&mut self) {
         if pause::is_due() {
+            rarely();
             flush();
         }
     }

@@ -111,8 +111,8 @@ impl<T: Observable, V> Stored<T, V> {
 }
 
 impl<T: Observable, V> Storage for Stored<T, V> {
-    fn thunk(&self) -> Thunk {
-        self.ops.setter.thunk()
+    fn thunk(&self) -> &dyn Thunk {
+        self.ops.setter
     }
 
     fn is_manual(&self) -> bool {

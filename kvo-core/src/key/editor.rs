@@ -8,11 +8,12 @@ use crate::dispatch::{self, flushing};
 use crate::edit::{Collection, Edit, Recorder};
 use crate::model::Observable;
 use crate::notice::{Edited, Payload, Replaced, Wants};
-use crate::observe::Plan;
+use crate::observe::{Plan, Spot};
 use crate::raw::{Labelled, View, Writing};
 use smallvec::SmallVec;
 use std::any::Any;
 use std::marker::PhantomData;
+use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
 /// Edits the collection `C` in a field of `T`. It is what `tags_mut()` returns.
@@ -35,7 +36,7 @@ impl<'a, T, C: Collection, M> Editor<'a, T, C, M> {
     }
 }
 
-impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
+impl<'a, T: Observable, C: Collection, M: Outcome> Editor<'a, T, C, M> {
     #[inline]
     #[track_caller]
     pub(crate) fn read<R>(&self, f: impl FnOnce(&C) -> R) -> R {
@@ -46,6 +47,33 @@ impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
     #[inline]
     #[track_caller]
     pub(crate) fn edit<R>(&self, op: impl FnOnce(&mut C, &mut Recorder<C::Edit>) -> R) -> M::Out<R> {
+        let flush = dispatch::Flush;
+        let result = match self.begin() {
+            Begun::Unheard(mut slot) => slot.lend_mut(|collection| op(collection, &mut Recorder::new(false))),
+            Begun::Spot(spot, slot) => edit_on_spot(spot, slot, op),
+            Begun::Not => return self.edit_uncached(op),
+        };
+        drop(flush);
+        M::from_result(Ok(result))
+    }
+
+    #[inline(always)]
+    fn begin(&self) -> Begun<'a, C> {
+        let Some((slot, setter)) = self.field.lock_if_plain(self.view) else { return Begun::Not };
+        if setter.is_none() {
+            return Begun::Unheard(slot);
+        }
+        match Spot::claim(&slot, self.field.meta.index) {
+            Some(spot) if spot.wants.has(Wants::CHANGES) && !spot.wants.has(Wants::WHOLE) => {
+                Begun::Spot(spot, slot)
+            }
+            _ => Begun::Not,
+        }
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn edit_uncached<R>(&self, op: impl FnOnce(&mut C, &mut Recorder<C::Edit>) -> R) -> M::Out<R> {
         let Self { field, view, .. } = *self;
         if field.set.is_some() || hooks::copy_if_hooked::<C>(view.object(), field.meta.index).is_some() {
             return M::from_result(field.update_copy(view, C::clone, |copy| {
@@ -53,14 +81,11 @@ impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
                 (op(copy, &mut recorder), recorder.has_edits())
             }));
         }
-        let flush = dispatch::Flush;
-        let result = edit_in_place(field, hooks::write(view, field.meta.name), op);
-        drop(flush);
-        M::from_result(result)
+        M::from_result(flushing(|| edit_in_place(field, hooks::write(view, field.meta.name), op)))
     }
 
-    /// As [`edit`](Self::edit), but quicker, for an `op` on `argument` that makes exactly the edit that `describe`
-    /// foresees, or else panics having changed nothing.
+    /// As [`edit`](Self::edit), but quicker, for an `op` on `argument` that runs no code of the user's, and makes exactly
+    /// the edit that `describe` foresees or else panics having changed nothing.
     #[inline(always)]
     #[track_caller]
     pub(crate) fn edit_once<A, R>(
@@ -69,25 +94,22 @@ impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
         describe: impl FnOnce(&C, &A) -> C::Edit,
         op: impl FnOnce(&mut C, A) -> R,
     ) -> M::Out<R> {
-        let Self { field, view, .. } = *self;
-        let flush = dispatch::Flush;
-        if let Some((mut slot, setter)) = field.lock_if_plain(view) {
-            if setter.is_none() {
-                let result = slot.lend_mut(|collection| op(collection, argument));
-                drop((slot, flush));
-                return M::from_result(Ok(result));
+        M::from_result(Ok(match self.begin() {
+            Begun::Unheard(mut slot) => op(&mut slot, argument),
+            Begun::Spot(spot, mut slot) if !mem::needs_drop::<A>() => {
+                let edit = &mut Some(Labelled::new(Edited(describe(&slot, &argument))));
+                let result = op(&mut slot, argument);
+                spot.edit(slot, edit);
+                result
             }
-            if let Some(plan) = Plan::begin_simple(&slot, field.meta.index, Wants::WHOLE) {
-                let mut edit = None;
-                let result = slot.lend_mut(|collection| {
-                    edit = Some(Labelled::new(Edited::<C>(describe(collection, &argument))));
-                    op(collection, argument)
-                });
-                plan.publish_from(slot, &mut edit);
-                return M::from_result(Ok(result));
-            }
-        }
-        self.edit_described(argument, describe, op)
+            Begun::Spot(spot, mut slot) => flushing(|| {
+                let edit = slot.lend(|collection| describe(collection, &argument));
+                let result = op(&mut slot, argument);
+                publish_on_spot(spot, slot, edit);
+                result
+            }),
+            Begun::Not => return self.edit_described(argument, describe, op),
+        }))
     }
 
     #[inline(never)]
@@ -98,12 +120,44 @@ impl<T: Observable, C: Collection, M: Outcome> Editor<'_, T, C, M> {
         describe: impl FnOnce(&C, &A) -> C::Edit,
         op: impl FnOnce(&mut C, A) -> R,
     ) -> M::Out<R> {
-        self.edit(|collection, recorder| {
+        self.edit_uncached(|collection, recorder| {
             let edit = recorder.is_on().then(|| describe(collection, &argument));
             let result = op(collection, argument);
             edit.into_iter().for_each(|edit| recorder.record(|| edit));
             result
         })
+    }
+}
+
+/// How an edit starts if no option, hook, superclass or other write stands in its way.
+enum Begun<'a, C> {
+    Unheard(Writing<'a, C>),
+    Spot(Spot<'a>, Writing<'a, C>),
+    Not,
+}
+
+#[inline(always)]
+fn edit_on_spot<'a, C: Collection, R>(
+    spot: Spot<'a>,
+    mut slot: Writing<'a, C>,
+    op: impl FnOnce(&mut C, &mut Recorder<C::Edit>) -> R,
+) -> R {
+    let mut recorder = Recorder::new(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(|| slot.lend_mut(|data| op(data, &mut recorder))));
+    conclude(result, || match &mut recorder.edits {
+        Some(edits) if edits.len() > 1 => publish(spot.into_plan(&slot), slot, mem::take(edits)),
+        edits => match edits.as_mut().and_then(SmallVec::pop) {
+            Some(edit) => publish_on_spot(spot, slot, edit),
+            None => spot.abandon(slot),
+        },
+    })
+}
+
+#[inline(always)]
+fn publish_on_spot<'a, C: Collection>(spot: Spot<'a>, slot: Writing<'a, C>, edit: C::Edit) {
+    match spot.confirm(&slot) {
+        Ok(spot) => spot.edit(slot, &mut Some(Labelled::new(Edited(edit)))),
+        Err(plan) => plan.publish(slot, Edited::<C>(edit)),
     }
 }
 

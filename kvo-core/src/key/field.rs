@@ -5,9 +5,9 @@ use super::{Editor, Key, Meta, WritableKey, hooks};
 use crate::class::{Cached, Class};
 use crate::dispatch::{Flush, flushing};
 use crate::model::{Observable, object_of, part_mut};
-use crate::notice::{CopyFn, SameFn, Topic, Wants};
-use crate::observe::{Plan, land_staged, note_manual_write};
-use crate::raw::{SyncIf, View, Writing};
+use crate::notice::{CopyFn, SameFn, Topic};
+use crate::observe::{Spot, land_staged, note_manual_write};
+use crate::raw::{AnyObject, SyncIf, View, Writing};
 use crate::tracking::{note_expected_read, note_read};
 use crate::{Error, ErrorKind};
 use std::mem;
@@ -272,9 +272,11 @@ impl<T: Observable, V: 'static> Field<T, V> {
                 return result;
             };
             if self.meta.same.is_none()
-                && let Some(plan) = Plan::begin_simple(&slot, self.meta.index, Wants::NOTHING)
+                && let Some(spot) = Spot::claim(&slot, self.meta.index)
             {
-                return setter::update_planned(slot, plan, setter.copy, None, f);
+                let wants = spot.wants;
+                let publish = |slot, change| setter::finish_spot(spot, slot, change);
+                return setter::update_for(wants, slot, setter.copy, None, f, publish);
             }
         }
         self.update_uncached(view, f)
@@ -380,6 +382,12 @@ impl<T: Observable, V: 'static> Key for Field<T, V> {
             Some(data) => copy((self.get)(&data)),
             None => self.get_slowly(view, copy),
         }
+    }
+
+    #[inline(always)]
+    #[expect(private_interfaces, reason = "as in the trait")]
+    fn seize<'a>(&self, owner: &'a AnyObject) -> Option<Writing<'a, V>> {
+        Some(View::<T>::of_any(owner).write_if_ordinary()?.0.map(self.get_mut))
     }
 }
 

@@ -20,6 +20,7 @@ pub use setter::Setter;
 use crate::Error;
 use crate::model::Observable;
 use crate::notice::SameFn;
+use crate::raw::{AnyObject, Writing};
 
 /// One step of a key path.
 pub trait Key: Sync + 'static {
@@ -42,6 +43,13 @@ pub trait Key: Sync + 'static {
         owner: &<Self::Owner as Observable>::Handle,
         copy: impl FnOnce(&Self::Value) -> Self::Value,
     ) -> Self::Value;
+
+    /// Locks its field, if it has one and that needs no wait.
+    #[doc(hidden)]
+    #[expect(private_interfaces, reason = "only the crate can call it")]
+    fn seize<'a>(&self, _owner: &'a AnyObject) -> Option<Writing<'a, Self::Value>> {
+        None
+    }
 }
 
 /// A key with a setter.
@@ -82,5 +90,11 @@ impl<K: Key> Key for ReadOnly<K> {
         copy: impl FnOnce(&K::Value) -> K::Value,
     ) -> K::Value {
         self.0.get(owner, copy)
+    }
+
+    #[inline(always)]
+    #[expect(private_interfaces, reason = "as in the trait")]
+    fn seize<'a>(&self, owner: &'a AnyObject) -> Option<Writing<'a, K::Value>> {
+        self.0.seize(owner)
     }
 }

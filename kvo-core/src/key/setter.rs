@@ -5,7 +5,7 @@ use crate::class::Thunk;
 use crate::dispatch;
 use crate::notice::{CopyFn, Payload, Replaced, SameFn, Wants};
 use crate::observe::{Plan, Spot};
-use crate::raw::{Packed, SharedLabelled, Writing};
+use crate::raw::{Packed, PackedAs, SharedLabelled, Writing};
 use std::any::Any;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
@@ -13,40 +13,52 @@ use std::thread;
 
 /// What a notifying class installs for a key of type `V`.
 pub struct Setter<V> {
-    /// Stores the value, unlocks and notifies.
-    store: fn(Packed<'_, V>, &Meta<V>, V),
+    local: Store<V, true>,
+    shared: Store<V, false>,
     pub(crate) copy: Option<CopyFn<V>>,
+}
+
+/// Stores the value, unlocks and notifies.
+type Store<V, const LOCAL: bool> = fn(PackedAs<'_, V, LOCAL>, &Meta<V>, V);
+
+macro_rules! setter {
+    ($copy:expr) => {
+        &Setter {
+            local: |slot, meta, value| store(slot.unpack(), meta, value, $copy),
+            shared: |slot, meta, value| store(slot.unpack(), meta, value, $copy),
+            copy: $copy,
+        }
+    };
 }
 
 impl<V: 'static> Setter<V> {
     /// For values that cannot be copied, so observers are told only that they changed.
-    pub(crate) const BARE: &'static Self =
-        &Self { store: |slot, meta, value| store(slot, meta, value, None), copy: None };
+    pub(crate) const BARE: &'static Self = setter!(None);
 
     /// Calls the thunk. Callers know `meta` at compile time, so only a `distinct` key pays for the comparison.
     #[inline(always)]
     pub(super) fn call(&self, slot: Writing<'_, V>, meta: &Meta<V>, value: V) {
         // A staged write could make the comparison wrong, but then either way ends in a plan, which compares again.
         match meta.same.is_some_and(|same| slot.lend(|current| same(current, &value))) {
-            true => store_planned(Packed::new(slot), meta, value, None, self.copy),
-            false => (self.store)(Packed::new(slot), meta, value),
-        }
-    }
-
-    pub(crate) fn thunk(&'static self) -> Thunk {
-        Thunk {
-            setter: self,
-            erase: |setter| {
-                SharedLabelled::leak(Self { ..*setter.downcast_ref::<Self>().expect("made just here") })
-            },
-            copies: self.copy.is_some(),
+            true => store_planned(Packed::new(slot), meta, value, self.copy),
+            false if slot.is_local() => (self.local)(PackedAs::new(slot), meta, value),
+            false => (self.shared)(PackedAs::new(slot), meta, value),
         }
     }
 }
 
+impl<V: 'static> Thunk for Setter<V> {
+    fn entry(&self) -> SharedLabelled {
+        SharedLabelled::leak(Self { ..*self })
+    }
+
+    fn copies(&self) -> bool {
+        self.copy.is_some()
+    }
+}
+
 impl<V: Clone + 'static> Setter<V> {
-    pub(crate) const COPYING: &'static Self =
-        &Self { store: |slot, meta, value| store(slot, meta, value, Some(V::clone)), copy: Some(V::clone) };
+    pub(crate) const COPYING: &'static Self = setter!(Some(V::clone));
 }
 
 /// The plain thunk.
@@ -66,28 +78,21 @@ fn copy_if<V>(wanted: bool, slot: &Writing<'_, V>, value: &V, copy: Option<CopyF
 }
 
 #[inline(always)]
-fn store<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
-    let mut slot = slot.unpack();
-    let copy_for = |wants: Wants| copy_if(wants.has(Wants::NEW), &slot, &value, copy);
-    // A `Clone` that may be the user's runs before the turn is claimed.
-    let early = (mem::needs_drop::<V>() && as_text(&value).is_none())
-        .then(|| copy_for(Plan::wanted(&slot, meta.index)));
+fn store<V: 'static>(mut slot: Writing<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
     let Some(spot) = Spot::claim(&slot, meta.index) else {
-        return store_planned(Packed::new(slot), meta, value, early.flatten(), copy);
+        return store_planned(Packed::new(slot), meta, value, copy);
     };
-    let (old, new);
     if as_text(&value).is_some() && spot.wants.has(Wants::NEW) && !spot.wants.has(Wants::OLD) {
         // Nobody wants the old text, so its buffer can carry the observers' copy of the new.
         let mut buffer = mem::replace(&mut *slot, value);
         if let Some((to, from)) = (&mut buffer as &mut dyn Any).downcast_mut().zip(as_text(&*slot)) {
             String::clone_from(to, from);
         }
-        (old, new) = (None, Some(buffer));
-    } else {
-        new = early.unwrap_or_else(|| copy_for(spot.wants));
-        old = Some(mem::replace(&mut *slot, value));
+        return spot.set(slot, Replaced { old: None, new: Some(buffer), copy, same: None });
     }
-    spot.publish(slot, Replaced { old, new, copy, same: None });
+    let new = copy_if(spot.wants.has(Wants::NEW), &slot, &value, copy);
+    let change = Replaced { old: Some(mem::replace(&mut *slot, value)), new, copy, same: None };
+    if mem::needs_drop::<V>() { finish_spot(spot, slot, change) } else { spot.set(slot, change) }
 }
 
 #[inline(always)]
@@ -95,22 +100,15 @@ fn as_text(value: &dyn Any) -> Option<&String> {
     value.downcast_ref()
 }
 
-/// `new` is a copy of `value`, if one has been made already.
 #[inline(never)]
-fn store_planned<V: 'static>(
-    slot: Packed<'_, V>,
-    meta: &Meta<V>,
-    value: V,
-    new: Option<V>,
-    copy: Option<CopyFn<V>>,
-) {
+fn store_planned<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
     let mut slot = slot.unpack();
     Plan::land(&mut slot, meta.index);
     let unchanged = meta.same.is_some_and(|same| slot.lend(|current| same(current, &value)));
     let Some(plan) = (if unchanged { None } else { Plan::begin(&slot, meta.index) }) else {
         return dispatch::flushing(|| store_plainly(slot, value));
     };
-    let new = new.or_else(|| copy_if(plan.wants.has(Wants::NEW), &slot, &value, copy));
+    let new = copy_if(plan.wants.has(Wants::NEW), &slot, &value, copy);
     let old = Some(mem::replace(&mut *slot, value));
     finish(plan, slot, Replaced { old, new, copy, same: meta.same });
 }
@@ -119,6 +117,15 @@ fn store_planned<V: 'static>(
 #[inline(always)]
 pub(super) fn finish<V: 'static>(plan: Plan, slot: Writing<'_, V>, change: Replaced<V>) {
     if plan.should_stage(&slot) { stage(plan, slot, change) } else { plan.publish(slot, change) }
+}
+
+/// As [`finish`], for a write that has run code of the user's on its spot.
+#[inline(always)]
+pub(super) fn finish_spot<'a, V: 'static>(spot: Spot<'a>, slot: Writing<'a, V>, change: Replaced<V>) {
+    match spot.confirm(&slot) {
+        Ok(spot) => spot.set(slot, change),
+        Err(plan) => plan.publish(slot, change),
+    }
 }
 
 #[cold]
@@ -151,25 +158,26 @@ pub(super) fn update<V: 'static, R>(
         Plan::begin(&slot, meta.index)
     });
     let (Some(setter), Some(plan)) = (setter, plan) else { return slot.lend_mut(f) };
-    update_planned(slot, plan, setter.copy, meta.same, f)
+    update_for(plan.wants, slot, setter.copy, meta.same, f, |slot, change| finish(plan, slot, change))
 }
 
 #[inline(always)]
-pub(super) fn update_planned<V: 'static, R>(
-    mut slot: Writing<'_, V>,
-    plan: Plan,
+pub(super) fn update_for<'a, V: 'static, R>(
+    wants: Wants,
+    mut slot: Writing<'a, V>,
     copy: Option<CopyFn<V>>,
     same: Option<SameFn<V>>,
     f: impl FnOnce(&mut V) -> R,
+    publish: impl FnOnce(Writing<'a, V>, Replaced<V>),
 ) -> R {
-    let old = copy_if(plan.wants.has(Wants::OLD | Wants::PRIOR) || same.is_some(), &slot, &*slot, copy);
+    let old = copy_if(wants.has(Wants::OLD | Wants::PRIOR) || same.is_some(), &slot, &*slot, copy);
     let result = panic::catch_unwind(AssertUnwindSafe(|| slot.lend_mut(f)));
     conclude(result, move || {
         if same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
             return drop(slot);
         }
-        let new = copy_if(plan.wants.has(Wants::NEW), &slot, &*slot, copy);
-        finish(plan, slot, Replaced { old, new, copy, same });
+        let new = copy_if(wants.has(Wants::NEW), &slot, &*slot, copy);
+        publish(slot, Replaced { old, new, copy, same });
     })
 }
 

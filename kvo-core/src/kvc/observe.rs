@@ -139,7 +139,7 @@ impl Route {
         };
         match key.ty {
             // A weak link also changes when its object is dropped.
-            Some(ty) => storage.thunk().copies && (!ty.is_weak() || ty.container().is_some()),
+            Some(ty) => storage.thunk().copies() && (!ty.is_weak() || ty.container().is_some()),
             None => !self.wants_values,
         }
     }

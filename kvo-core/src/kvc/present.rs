@@ -8,7 +8,7 @@ use crate::class::KeyInfo;
 use crate::edit::{ChangeKind, Span, VisitItem};
 use crate::key::Setter;
 use crate::notice::{AnyEdit, Cut, Head, Notice, Payload, Replaced, SameFn, Topic, Wants};
-use crate::observe::{Cx, Listener, Site, Subscription};
+use crate::observe::{AnyListener, Cx, Listener, Site, Subscription};
 use crate::path::{Request, Sure, Traits, present};
 use crate::raw::{AnyObject, WeakObject};
 use crate::value::{Alike, EditedItem, Peek, Type, Value};
@@ -168,7 +168,7 @@ pub(super) fn request(
         }
     });
     let translator = Translator { presenter: request.listener, wants: request.wants, end };
-    Request { listener: Box::new(translator), ..request }
+    Request { listener: AnyListener::new(translator), ..request }
 }
 
 /// Has the request hear a field of the root itself, which needs no follower.
@@ -191,7 +191,7 @@ fn show_copies(change: &Change<'_, Leaf>, callback: &mut Callback) {
 
 /// Hands the presenter each notice with [`Leaf`]s in place of the key's own type.
 struct Translator {
-    presenter: Box<dyn Listener>,
+    presenter: AnyListener,
     wants: Wants,
     end: EndKey,
 }

@@ -5,9 +5,9 @@
 //! waits in vain for [`PATIENCE`] stops insisting on who runs what.
 
 use super::delivery::{broadcast, open_mail, release, try_call};
+use super::entry::Call;
 use super::listener::Id;
 use super::staging;
-use super::table::Call;
 use crate::dispatch::{self, Stage, Task, guarded};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic};

@@ -1,10 +1,10 @@
 //! What a thread does while it has an object's turn. Deliveries are paused throughout.
 
+use super::entry::Call;
 use super::listener::Id;
-use super::table::{Call, Table};
 use super::{Info, backlog};
 use crate::dispatch::{self, guarded};
-use crate::notice::{Head, Notice, Phase, Topic};
+use crate::notice::{Head, Notice, Payload, Phase, Topic};
 use crate::pause;
 use crate::raw::{AnyObject, Flag, Turn};
 use std::mem;
@@ -24,26 +24,32 @@ pub(super) fn walk(turn: &mut Turn<'_>, object: &AnyObject, topic: Topic, from: 
         open_mail(turn, object);
         turn.tell(object, topic, position, notice);
     }
-    turn.end_walk();
+    turn.end_walk(topic);
     open_mail(turn, object);
 }
 
-/// As [`walk`] and [`release`], for the end of a write whose remaining listeners only reread. While nothing else is
-/// waiting, all inputs have landed, so each can settle at once.
+/// As [`walk`] and [`release`], for a write that is delivered on the spot and so has no number.
+#[inline(never)]
+pub(super) fn finish<'a>(
+    mut turn: Turn<'a>,
+    object: &'a AnyObject,
+    topic: Topic,
+    from: usize,
+    payload: &dyn Payload,
+) {
+    walk(&mut turn, object, topic, from, &Notice::new(Head::new(topic, u64::MAX, Phase::Final), payload));
+    release(turn, object);
+}
+
+/// As [`finish`], if the remaining listeners only reread. While nothing else is waiting, all inputs have landed, so
+/// each can settle at once.
 #[inline(never)]
 pub(super) fn refresh<'a>(mut turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize) {
-    #[cold]
-    fn tell(turn: &mut Table, object: &AnyObject, topic: Topic, position: usize) {
-        turn.tell(object, topic, position, &Notice::new(Head::new(topic, u64::MAX, Phase::Final), &()));
+    let desk = turn.desk();
+    match turn.refresh_from(object, topic, from, || pause::has_work() | desk.has(Flag::Mail)) {
+        None => release(turn, object),
+        Some(from) => finish(turn, object, topic, from, &()),
     }
-    for position in from..turn.begin_walk(topic) {
-        open_mail(&mut turn, object);
-        if pause::has_work() || !turn.refresh_at(object, topic, position) {
-            tell(&mut turn, object, topic, position);
-        }
-    }
-    turn.end_walk();
-    release(turn, object);
 }
 
 /// Applies the additions and removals that were asked for while the turn was taken.
@@ -85,7 +91,8 @@ pub(super) fn try_call(host: &AnyObject, id: Id, call: Call<'_>) -> bool {
 /// The notifying class's `dealloc`: tells the paths that reach the object weakly, and releases its listeners.
 pub(crate) fn dealloc(info: Box<Info>, drop_struct: &mut dyn FnMut()) {
     dispatch::deferring(|| {
-        let (ledger, mut table) = info.desk.into_parts();
+        let (mut ledger, mut table) = info.desk.into_parts();
+        ledger.mail.drain(..).for_each(|mail| drop(table.apply(mail)));
         table.mourn();
         drop((table, ledger));
         drop_struct();

@@ -2,13 +2,14 @@
 
 use super::backlog::{self, Job};
 use super::delivery::{release, try_call};
-use super::listener::{Cx, Id, Listener, Site};
-use super::subscription::Subscription;
-use super::table::{Call, Nobody, Role, Table};
+use super::entry::{Call, Nobody, Role};
+use super::listener::{AnyListener, Cx, Id, Listener, Site};
+use super::subscription::{Subscription, Terms};
+use super::table::Table;
 use crate::dispatch::Stage;
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic, Wants};
-use crate::raw::{AnyLabelled, AnyObject, Crossing, WeakObject};
+use crate::raw::{AnyLabelled, AnyObject, Crossing, HasBooks, WeakObject};
 use crate::sync::Mutex;
 use std::mem;
 use std::sync::Arc;
@@ -28,13 +29,14 @@ pub(crate) struct Address {
 
 impl Address {
     /// Has `source` forward `topic` to the listener, under `tag`.
-    #[inline]
-    pub(crate) fn link(&self, source: &AnyObject, topic: Topic, wants: Wants, tag: u32) -> Subscription {
-        let (listener, role): (Box<dyn Listener>, _) = match source.address() == self.host.address() {
-            true => (Box::new(Nobody), Role::Relays(self.id, tag)),
-            false => (self.forwarder(source, wants, tag), Role::Links),
-        };
-        Subscription::add(source, topic, wants, &self.site, listener, role)
+    pub(crate) fn link(&self, source: &impl HasBooks, topic: Topic, wants: Wants, tag: u32) -> Subscription {
+        let terms = |role| Terms { topic, wants, role, thunk: None, site: &self.site };
+        match source.object().address() == self.host.address() {
+            true => Subscription::add(source, &terms(Role::Relays(self.id, tag)), AnyListener::new(Nobody)),
+            false => {
+                Subscription::add(source, &terms(Role::Links), self.forwarder(source.object(), wants, tag))
+            }
+        }
     }
 
     /// Like [`link`](Self::link), for only the notices that `matter`.
@@ -46,7 +48,7 @@ impl Address {
         tag: u32,
         matter: impl Fn(&Notice<'_>) -> bool + Send + 'static,
     ) -> Subscription {
-        struct Filter<F>(F, Box<dyn Listener>);
+        struct Filter<F>(F, AnyListener);
 
         impl<F: Fn(&Notice<'_>) -> bool> Listener for Filter<F> {
             fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
@@ -60,13 +62,15 @@ impl Address {
             }
         }
 
-        let filter = Box::new(Filter(matter, self.forwarder(source, wants, tag)));
+        let filter = AnyListener::new(Filter(matter, self.forwarder(source, wants, tag)));
         // Unlike the listener, the filter looks at the notice.
-        Subscription::add(source, topic, wants | Wants::OLD, &self.site, filter, Role::Links)
+        let terms =
+            Terms { topic, wants: wants | Wants::OLD, role: Role::Links, thunk: None, site: &self.site };
+        Subscription::add(source, &terms, filter)
     }
 
-    #[inline]
-    fn forwarder(&self, source: &AnyObject, wants: Wants, tag: u32) -> Box<dyn Listener> {
+    #[inline(always)]
+    fn forwarder(&self, source: &AnyObject, wants: Wants, tag: u32) -> AnyListener {
         let values = !wants.only_rereads();
         let local = self.host.owner().is_some();
         assert!(
@@ -76,8 +80,8 @@ impl Address {
         let keep = self.anchored.then(|| self.host.upgrade()).flatten();
         let target = Target { host: self.host.clone(), _keep: keep, id: self.id, tag, values };
         match local && !source.is_local() {
-            true => Box::new(Arc::new(Remote { target, inbox: Mutex::default() })),
-            false => Box::new(target),
+            true => AnyListener::new(Arc::new(Remote { target, inbox: Mutex::default() })),
+            false => AnyListener::new(target),
         }
     }
 }
@@ -115,8 +119,8 @@ impl Listener for Target {
         self.send(notice);
     }
 
-    fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>, _: Id, _: u32) -> bool {
-        self.values && self.shortcut(|turn, host| turn.call_plainly(host, self.id, self.tag, payload))
+    fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>) -> bool {
+        self.values && self.shortcut(|turn, host| turn.pass_plain(host, self.id, self.tag, payload))
     }
 
     fn refresh(&mut self, _: &AnyObject, _: Id) -> bool {
@@ -156,7 +160,7 @@ impl Listener for Arc<Remote> {
 impl Target {
     #[inline(always)]
     fn shortcut(&self, offer: impl FnOnce(&mut Table, &AnyObject) -> bool) -> bool {
-        let Some(host) = self.host.upgrade() else { return true };
+        let Some(host) = self.host.visit() else { return true };
         let Some(mut turn) = host.books().take_idle_turn() else { return false };
         let taken = offer(&mut turn, &host);
         release(turn, &host);

@@ -1,12 +1,16 @@
 //! What writers need to know about an object's listeners. Guarded by the books.
 
 use super::backlog::Backlog;
+use super::demand::Demand;
+use super::entry::{Role, Ticket};
 use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
+use crate::hint::{rarely, unlikely};
 use crate::mailbox::ThreadId;
 use crate::notice::{Payload, Record, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag};
 use std::any::Any;
+use std::mem;
 
 #[derive(Default)]
 pub(crate) struct Ledger {
@@ -17,7 +21,9 @@ pub(crate) struct Ledger {
     topics: Vec<TopicState>,
     /// Parallel to the table's entries, which follow these by mail.
     slots: Vec<Slot>,
-    free: Vec<u32>,
+    /// The slot that was freed last. It means nothing while all are taken.
+    free: u32,
+    taken: u32,
     pub(super) mail: Vec<Mail>,
     pub(super) backlog: Backlog,
     pub(super) staged: Option<Staged>,
@@ -29,10 +35,7 @@ pub(crate) struct Ledger {
 
 #[derive(Default)]
 pub(super) struct TopicState {
-    /// The union over its listeners.
-    pub(super) wants: Wants,
-    /// How many listeners have each combination.
-    counts: Vec<(Wants, u32)>,
+    pub(super) demand: Demand,
     /// The value of `seq` when a listener last subscribed.
     pub(super) joined: u64,
     /// The last write that notified by itself.
@@ -40,30 +43,6 @@ pub(super) struct TopicState {
     /// A `will_change` has sent the prior notice of the next write.
     pub(super) announced: bool,
     pub(super) held: Option<Held>,
-}
-
-impl TopicState {
-    /// Counts a listener in, and returns the new union. Listeners of one key mostly want the same, so the list is short.
-    #[inline(always)]
-    fn count_in(&mut self, wants: Wants) -> Wants {
-        match self.counts.iter_mut().find(|(known, _)| *known == wants) {
-            Some((_, count)) => *count += 1,
-            None => self.counts.push((wants, 1)),
-        }
-        self.wants = self.wants | wants;
-        self.wants
-    }
-
-    #[inline(always)]
-    fn count_out(&mut self, wants: Wants) -> Wants {
-        let mut all = Wants::NOTHING;
-        for (known, count) in &mut self.counts {
-            *count -= u32::from(*known == wants);
-            all = all | known.when(*count > 0);
-        }
-        self.wants = all;
-        all
-    }
 }
 
 /// The changes of one key that wait for the end of a thread's batch.
@@ -84,12 +63,13 @@ pub(super) struct Staged {
 
 struct Slot {
     generation: u32,
+    next_free: u32,
     topic: Topic,
     wants: Wants,
     /// It forwards to a listener elsewhere.
     is_link: bool,
-    /// `None` while the slot is free.
-    site: Option<Site>,
+    is_taken: bool,
+    site: Site,
 }
 
 impl Books<'_, '_> {
@@ -123,66 +103,52 @@ impl Ledger {
     /// What the listeners of a key want, those of any key included.
     #[inline(always)]
     pub(super) fn wants(&mut self, topic: Topic) -> Wants {
-        self.topic(topic).wants | self.topics[Topic::ANY_KEY.position()].wants
+        self.topic(topic).demand.all() | self.topics[Topic::ANY_KEY.position()].demand.all()
     }
 
-    /// Numbers a write, and returns what its listeners want, unless there are none, one wants any of `unless`, or the
-    /// write has something to catch up with.
+    /// Whether the key's mirrors may have missed a silent write.
     #[inline(always)]
-    pub(super) fn begin_simple(&mut self, topic: Topic, unless: Wants) -> Option<(u64, Wants)> {
-        let any_key = self.topics.get(Topic::ANY_KEY.position())?.wants;
-        let state = self.topics.get_mut(topic.position())?;
-        let wants = state.wants | any_key;
-        if wants == Wants::NOTHING
-            || wants.has(unless)
-            || self.cautions > 0
-            || self.staged.is_some()
-            || state.notified < self.silenced
-        {
-            return None;
+    pub(super) fn is_stale(&self, topic: Topic) -> bool {
+        unlikely(self.silenced > 0)
+            && self.topics.get(topic.position()).is_some_and(|state| state.notified < self.silenced)
+    }
+
+    /// Makes room for a listener.
+    #[inline(always)]
+    pub(super) fn register(&mut self, topic: Topic, wants: Wants, role: Role, site: &Site) -> Ticket {
+        let (seq, mut since) = (self.seq, self.seq);
+        if let Some(staged) = &self.staged {
+            rarely();
+            // Readers have not seen a staged write yet, so a new listener must hear it.
+            if [Topic::key(staged.key), Topic::ANY_KEY].contains(&topic) {
+                since = staged.seq - 1;
+            }
         }
-        self.seq += 1;
-        state.notified = self.seq;
-        Some((self.seq, wants))
-    }
-
-    #[inline(always)]
-    pub(super) fn joined(&self, topic: Topic) -> Option<u64> {
-        self.topics.get(topic.position()).map(|state| state.joined)
-    }
-
-    /// Makes room for a listener. Returns its id, the last write that it is not to hear, and what its topic's
-    /// listeners now want.
-    #[inline(always)]
-    pub(super) fn register(
-        &mut self,
-        topic: Topic,
-        wants: Wants,
-        site: &Site,
-        is_link: bool,
-    ) -> (Id, u64, Wants) {
-        // Readers have not seen a staged write yet, so a new listener must hear it.
-        let staged =
-            self.staged.as_ref().filter(|staged| [Topic::key(staged.key), Topic::ANY_KEY].contains(&topic));
-        let (seq, since) = (self.seq, staged.map_or(self.seq, |staged| staged.seq - 1));
+        if self.taken as usize == self.slots.len() {
+            self.add_slot(site);
+        }
+        let (index, slot) = (self.free, &mut self.slots[self.free as usize]);
+        slot.site = site.clone();
+        (self.free, self.taken) = (slot.next_free, self.taken + 1);
+        (slot.topic, slot.wants, slot.is_link, slot.is_taken) = (topic, wants, role.is_link(), true);
+        let id = Id::new(index, slot.generation);
         let state = self.topic(topic);
         state.joined = seq;
-        let all = state.count_in(wants);
-        let index = self.free.pop().unwrap_or_else(|| self.add_slot());
-        let slot = &mut self.slots[index as usize];
-        (slot.topic, slot.wants, slot.is_link, slot.site) = (topic, wants, is_link, Some(site.clone()));
-        (Id::new(index, slot.generation), since, all)
+        Ticket { id, topic, since, role, wants, all: state.demand.add(wants) }
     }
 
-    fn add_slot(&mut self) -> u32 {
+    #[cold]
+    fn add_slot(&mut self, site: &Site) {
+        self.free = u32::try_from(self.slots.len() + 1).expect("an object has fewer than 2^32 observers") - 1;
         self.slots.push(Slot {
             generation: 0,
+            next_free: 0,
             topic: Topic::NONE,
             wants: Wants::NOTHING,
             is_link: false,
-            site: None,
+            is_taken: false,
+            site: site.clone(),
         });
-        u32::try_from(self.slots.len() - 1).expect("an object has fewer than 2^32 observers")
     }
 
     /// Returns what its topic's listeners now want, unless the listener was removed before.
@@ -190,10 +156,11 @@ impl Ledger {
     pub(super) fn unregister(&mut self, id: Id) -> Option<Wants> {
         let slot = Some(&mut self.slots[id.slot()]).filter(|slot| slot.generation == id.generation())?;
         let (topic, wants) = (slot.topic, slot.wants);
-        slot.site = None;
+        slot.is_taken = false;
         slot.generation = slot.generation.wrapping_add(1);
-        self.free.push(id.slot() as u32);
-        Some(self.topic(topic).count_out(wants))
+        slot.next_free = mem::replace(&mut self.free, id.slot() as u32);
+        self.taken -= 1;
+        Some(self.topic(topic).demand.remove(wants))
     }
 
     pub(super) fn is_live(&self, id: Id) -> bool {
@@ -203,7 +170,7 @@ impl Ledger {
     /// Puts the isa back if nothing needs the notifying class any more.
     #[inline]
     pub(super) fn restore_isa(&self, object: &AnyObject) {
-        if self.free.len() == self.slots.len() && self.staged.is_none() {
+        if self.taken == 0 && self.staged.is_none() {
             object.set_isa(object.isa().nominal());
         }
     }
@@ -214,10 +181,11 @@ impl Ledger {
             None if topic == Topic::ANY_KEY => "<any key>",
             None => "<lifetime>",
         };
-        let describe = |slot: &Slot| {
-            Some(ObserverInfo { site: slot.site.clone()?, link: slot.is_link.then(|| name(slot.topic)) })
+        let describe = |slot: &Slot| ObserverInfo {
+            site: slot.site.clone(),
+            link: slot.is_link.then(|| name(slot.topic)),
         };
-        self.slots.iter().filter_map(describe).collect()
+        self.slots.iter().filter(|slot| slot.is_taken).map(describe).collect()
     }
 
     /// State that a higher layer keeps on this object, dropped with it.

@@ -5,8 +5,10 @@ use crate::dispatch::Stage;
 use crate::mailbox::ThreadId;
 use crate::notice::{Notice, Payload};
 use crate::raw::{AnyLabelled, AnyObject, Flag};
+use smallbox::{SmallBox, smallbox};
 use std::cell::Cell;
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -15,6 +17,8 @@ use std::sync::Arc;
 pub(crate) struct Id(pub(super) u64);
 
 impl Id {
+    pub(super) const NONE: Self = Self(u64::MAX);
+
     #[inline(always)]
     pub(super) fn new(slot: u32, generation: u32) -> Self {
         Self(u64::from(generation) << 32 | u64::from(slot))
@@ -41,9 +45,14 @@ pub(crate) trait Listener {
 
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>);
 
-    /// A shortcut for `hear`, given only the payload of a final notice that is its write's only one and is delivered
+    /// A shortcut for `hear`, given only the `Swap` or `Edited` of a final notice that is its write's only one and is delivered
     /// on the spot. Returns false, having done nothing, to be given the whole notice instead.
-    fn hear_plain(&mut self, _host: &AnyObject, _payload: AnyLabelled<'_>, _id: Id, _tag: u32) -> bool {
+    fn hear_plain(&mut self, _host: &AnyObject, _payload: AnyLabelled<'_>) -> bool {
+        false
+    }
+
+    /// As `hear_plain`, for a notice that a link forwards under `tag`.
+    fn pass_plain(&mut self, _host: &AnyObject, _payload: AnyLabelled<'_>, _tag: u32) -> bool {
         false
     }
 
@@ -66,6 +75,32 @@ pub(crate) trait Listener {
     fn mourn(&mut self) {}
 }
 
+/// A listener of any type. A small one, such as a link or a closure over three words, needs no allocation.
+pub(crate) struct AnyListener(SmallBox<dyn Listener, [usize; 4]>);
+
+impl AnyListener {
+    #[inline(always)]
+    pub(crate) fn new(listener: impl Listener + 'static) -> Self {
+        Self(smallbox!(listener))
+    }
+}
+
+impl Deref for AnyListener {
+    type Target = dyn Listener;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl DerefMut for AnyListener {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.0
+    }
+}
+
 /// Where a listener is running.
 #[derive(Clone, Copy)]
 pub(crate) struct Cx<'a> {
@@ -74,7 +109,7 @@ pub(crate) struct Cx<'a> {
     pub(crate) subject: &'a AnyObject,
     /// Which of the listener's sources forwarded the notice.
     pub(crate) tag: u32,
-    pub(super) id: Id,
+    pub(crate) id: Id,
     /// The thread that has a settle queued for this listener.
     pub(super) scheduled: Option<&'a Cell<Option<ThreadId>>>,
 }
@@ -103,9 +138,9 @@ impl<'a> Cx<'a> {
     }
 
     /// Removes the listener. It is dropped after the current call.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn stop(&self) {
-        subscription::remove(self.host, self.id);
+        subscription::remove(self.host.books(), self.id);
     }
 
     /// False once the listener is removed. One that calls the user twice in a row checks in between.

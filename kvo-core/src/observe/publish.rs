@@ -4,10 +4,10 @@ use super::backlog::{self, Job};
 use super::batching::enqueue;
 use super::delivery::{broadcast, release};
 use super::ledger::{Landing, Staged};
-use super::spot::Spot;
 use super::staging::{land_if_still_staged, land_into};
+use super::table::Mail;
 use crate::notice::{Head, Notice, Payload, Phase, Record, Topic, Wants};
-use crate::raw::{AnyObject, Labelled, Packed, Writing};
+use crate::raw::{AnyObject, Books, Packed, Writing};
 use crate::{dispatch, pause};
 use std::mem;
 
@@ -32,16 +32,6 @@ impl Plan {
         }
     }
 
-    /// What the key's listeners want of a whole value that is about to be set. It brings their mirrors up to date.
-    #[inline(always)]
-    pub(crate) fn wanted<V>(slot: &Writing<'_, V>, key: u32) -> Wants {
-        let mut books = slot.books();
-        let silenced = books.silenced;
-        let state = books.topic(Topic::key(key));
-        state.notified = state.notified.max(silenced);
-        state.wants
-    }
-
     /// Call before changing the field. Returns `None` if nobody listens to it.
     #[inline(always)]
     pub(crate) fn begin<V: ?Sized>(slot: &Writing<'_, V>, key: u32) -> Option<Self> {
@@ -63,13 +53,18 @@ impl Plan {
         Some(Self { wants, stale, topic, seq, direct: idle && state.held.is_none() })
     }
 
-    /// As `begin`, if the write will need nothing but [`publish`](Self::publish). Otherwise it changes nothing.
-    #[inline(always)]
-    pub(crate) fn begin_simple<V>(slot: &Writing<'_, V>, key: u32, unless: Wants) -> Option<Self> {
-        let topic = Topic::key(key);
-        let (seq, wants) = pause::is_idle()
-            .then(|| slot.with_ledger(|ledger| ledger.begin_simple(topic, Wants::PRIOR | unless)))??;
-        Some(Self { wants, stale: false, topic, seq, direct: true })
+    /// Numbers a write that began on a [`Spot`](super::Spot), and must now wait its turn like any other.
+    pub(super) fn queued(books: &mut Books<'_, '_>, topic: Topic, wants: Wants) -> Self {
+        books.seq += 1;
+        let seq = books.seq;
+        books.topic(topic).notified = seq;
+        // These were added after the write began.
+        for mail in &mut books.mail {
+            if let Mail::Add(ticket, _) = mail {
+                ticket.since = seq;
+            }
+        }
+        Self { wants, stale: false, topic, seq, direct: false }
     }
 
     /// Whether the write should be taken back and [staged](Self::stage), so that prior observers find the old value.
@@ -88,28 +83,14 @@ impl Plan {
         Head { origin: dispatch::origin(), owes_prior, ..Head::new(self.topic, self.seq, phase) }
     }
 
-    /// Unlocks, and delivers the change, or queues it if it has to wait. The usual write allocates nothing.
+    /// Unlocks, and delivers the change, or queues it if it has to wait.
     #[inline(always)]
     pub(crate) fn publish<V, P: Payload>(self, slot: Writing<'_, V>, payload: P) {
-        self.publish_from(slot, &mut Some(Labelled::new(payload)));
-    }
-
-    /// As `publish`, without moving a large payload.
-    #[inline(always)]
-    pub(crate) fn publish_from<V, P: Payload>(self, slot: Writing<'_, V>, payload: &mut Option<Labelled<P>>) {
-        // A listener that the write's own closure added is told apart by the write's number, which a spot lacks.
-        let unchanged = self.direct
-            && slot.with_ledger(|ledger| ledger.joined(self.topic)).is_some_and(|joined| joined < self.seq);
-        if unchanged && let Some(mut spot) = Spot::claim_topic(&slot, self.topic) {
-            spot.wants = self.wants;
-            spot.publish_from(slot, payload);
-        } else if let Some(payload) = payload.take() {
-            self.publish_numbered(Packed::new(slot), payload.into_value());
-        }
+        self.publish_packed(Packed::new(slot), payload);
     }
 
     #[inline(never)]
-    fn publish_numbered<V, P: Payload>(self, slot: Packed<'_, V>, payload: P) {
+    fn publish_packed<V, P: Payload>(self, slot: Packed<'_, V>, payload: P) {
         let slot = slot.unpack();
         let direct = self.direct && !self.wants.has(Wants::PRIOR) && pause::is_idle();
         let turn = if direct { slot.books().take_idle_turn() } else { None };

@@ -14,7 +14,7 @@ pub(crate) fn set_class(object: &AnyObject, mut class: &'static Class) -> &'stat
         let keys = class.key_table().iter().map(|key| key.index());
         let staged = books.staged.as_ref().map(|staged| staged.key);
         keys.filter(|&key| staged == Some(key) || books.wants(Topic::key(key)) != Wants::NOTHING)
-            .for_each(|key| class.install(key, || None));
+            .for_each(|key| class.install(key, None));
     }
     object.set_isa(class);
     old.nominal()

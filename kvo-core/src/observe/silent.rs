@@ -30,7 +30,7 @@ pub(crate) fn note_manual_write<V: ?Sized>(data: &Writing<'_, V>, key: u32) {
 }
 
 fn tell_followers(mut books: Books<'_, '_>, object: &AnyObject, topic: Topic) {
-    if books.topic(topic).wants.has(Wants::SILENT) {
+    if books.topic(topic).demand.all().has(Wants::SILENT) {
         let head = Head { origin: dispatch::origin(), ..Head::new(topic, books.seq, Phase::Silent) };
         enqueue(books, object, Record::bare(head));
     }

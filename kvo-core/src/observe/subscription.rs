@@ -1,13 +1,15 @@
 //! Adding and removing listeners, and swapping the isa with the first and the last.
 
 use super::backlog::schedule_settle;
+use super::entry::{Nobody, Role};
 use super::forward::Address;
-use super::listener::{Id, Listener, ObserverInfo, Site};
-use super::table::{Entry, Mail, Nobody, Role};
-use crate::class::Side;
+use super::listener::{AnyListener, Id, Listener, ObserverInfo, Site};
+use super::table::Mail;
+use crate::class::{Side, Thunk};
 use crate::dispatch::{self, Stage};
+use crate::hint::unlikely;
 use crate::notice::{Notice, Topic, Wants};
-use crate::raw::{AnyObject, Books, Flag, WeakObject, tear_down};
+use crate::raw::{AnyObject, Books, Flag, HasBooks, WeakObject, discard, tear_down};
 use crate::sync::thread_local;
 use std::cell::RefCell;
 use std::fmt;
@@ -18,6 +20,16 @@ thread_local! {
     static ENDS_WITH_THREAD: RefCell<Vec<Subscription>> = const { RefCell::new(Vec::new()) };
 }
 
+/// What a listener is added for.
+pub(super) struct Terms<'a> {
+    pub(super) topic: Topic,
+    pub(super) wants: Wants,
+    pub(super) role: Role,
+    /// For a caller who may know a better thunk for the key than the derive did.
+    pub(super) thunk: Option<&'a dyn Thunk>,
+    pub(super) site: &'a Site,
+}
+
 /// An entry in an object's table, removed on drop.
 pub(crate) struct Subscription {
     /// `None` once detached.
@@ -26,36 +38,32 @@ pub(crate) struct Subscription {
 }
 
 impl Subscription {
-    #[inline(always)]
-    pub(super) fn add(
-        object: &AnyObject,
-        topic: Topic,
-        wants: Wants,
-        site: &Site,
-        listener: Box<dyn Listener>,
-        role: Role,
-    ) -> Self {
-        let mut books = object.books();
+    #[inline(never)]
+    pub(super) fn add(source: &impl HasBooks, terms: &Terms<'_>, listener: AnyListener) -> Self {
+        let Terms { topic, wants, role, thunk, site } = *terms;
+        let mut books = source.open_books();
+        let object = books.object();
         // The thunk goes in before the swap, and both under the data lock, so no racing write goes unheard.
         let class = object.isa().notifying();
         match topic.key_index() {
-            Some(index) => class.install(index, || None),
-            None if topic == Topic::ANY_KEY => {
-                class.key_table().iter().for_each(|key| class.install(key.index(), || None))
-            }
+            Some(index) => class.install(index, thunk),
+            None if unlikely(topic == Topic::ANY_KEY) => class.install_all(),
             None => {}
         }
         object.set_isa(class);
-        let is_link = matches!(role, Role::Links | Role::Relays(..));
-        let (id, since, all) = books.register(topic, wants, site, is_link);
-        let entry = Entry::new(listener, role, id, since, wants);
-        if let Some(mut turn) = books.take_turn() {
-            turn.add(topic, all, entry);
-            books.return_turn(turn);
-        } else {
-            send(books, Mail::Add(topic, all, entry));
+        let ticket = books.register(topic, wants, role, site);
+        match books.free_table() {
+            Some(table) => table.seat(ticket).fill(listener),
+            None => post(&mut books, Mail::Add(ticket, listener)),
         }
-        Self { object: Some(object.downgrade()), id }
+        Self { object: Some(books.downgrade()), id: ticket.id }
+    }
+
+    /// Holds a place for a listener that comes later.
+    fn awaiting(host: &AnyObject, site: &Site) -> Self {
+        let terms =
+            Terms { topic: Topic::NONE, wants: Wants::NOTHING, role: Role::Awaits(false), thunk: None, site };
+        Self::add(host, &terms, AnyListener::new(Nobody))
     }
 
     /// Adds a listener of the object's own keys.
@@ -64,9 +72,22 @@ impl Subscription {
         topic: Topic,
         wants: Wants,
         site: Site,
-        listener: Box<dyn Listener>,
+        listener: AnyListener,
     ) -> Self {
-        Self::add(object, topic, wants, &site, listener, Role::Listens)
+        Self::typed(object, topic, None, &site, wants, listener)
+    }
+
+    /// As `new`, for a caller who may know a better thunk for the key than the derive did.
+    #[inline(always)]
+    pub(crate) fn typed(
+        object: &AnyObject,
+        topic: Topic,
+        thunk: Option<&dyn Thunk>,
+        site: &Site,
+        wants: Wants,
+        listener: AnyListener,
+    ) -> Self {
+        Self::add(object, &Terms { topic, wants, role: Role::Listens, thunk, site }, listener)
     }
 
     /// Adds a listener of one stored key, which `start`s with the key's value and then settles. No write falls
@@ -77,7 +98,7 @@ impl Subscription {
         key: u32,
         wants: Wants,
         site: Site,
-        mut listener: Box<dyn Listener>,
+        mut listener: AnyListener,
     ) -> Self {
         let key = object.isa().key_at(key);
         let storage = key.storage().expect("only a stored key is listened to directly");
@@ -100,11 +121,10 @@ impl Subscription {
         build: impl FnOnce(Address) -> L,
     ) -> Self {
         dispatch::deferring(|| {
-            let subscription =
-                Self::add(host, Topic::NONE, Wants::NOTHING, &site, Box::new(Nobody), Role::Awaits(false));
+            let subscription = Self::awaiting(host, &site);
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
             let listener = build(Address { host: host.downgrade(), id, site, anchored });
-            send(host.books(), Mail::Fill(id, Box::new(listener)));
+            send(host.books(), Mail::Fill(id, AnyListener::new(listener)));
             schedule_settle(host, id, Stage::Deliver);
             if anchored && host.is_local() {
                 subscription.end_with_thread();
@@ -129,8 +149,7 @@ impl Subscription {
     /// Marks a place on `target` from which another subscription can be [ended](Self::end_with). That one's listener
     /// should own the token, so that nothing stays on `target` after the listener has gone.
     pub(crate) fn token(target: &AnyObject, site: Site) -> (Self, Id) {
-        let token =
-            Self::add(target, Topic::NONE, Wants::NOTHING, &site, Box::new(Nobody), Role::Awaits(false));
+        let token = Self::awaiting(target, &site);
         let id = token.id;
         (token, id)
     }
@@ -144,7 +163,7 @@ impl Subscription {
         }
 
         let twin = Self { object: self.object.clone(), id: self.id };
-        send(target.books(), Mail::Fill(token, Box::new(Keeper(twin))));
+        send(target.books(), Mail::Fill(token, AnyListener::new(Keeper(twin))));
     }
 
     pub(crate) fn object(&self) -> Option<AnyObject> {
@@ -161,37 +180,57 @@ impl Subscription {
 impl Drop for Subscription {
     #[inline]
     fn drop(&mut self) {
-        let Some(weak) = self.object.take() else { return };
-        if let Some(object) = weak.upgrade() {
-            remove(&object, self.id);
-        } else if let Some(owner) = weak.must_return_to() {
-            owner.drop_there(Self { object: Some(weak), id: self.id });
+        #[inline(never)]
+        fn end(object: WeakObject, id: Id) {
+            match object.into_visit() {
+                Ok(object) => remove(object.books(), id),
+                Err(weak) => {
+                    if let Some(owner) = weak.must_return_to() {
+                        owner.drop_there(Subscription { object: Some(weak), id });
+                    }
+                }
+            }
+        }
+        if let Some(object) = self.object.take() {
+            end(object, self.id);
         }
     }
 }
 
-pub(super) fn remove(object: &AnyObject, id: Id) {
-    let mut books = object.books();
+#[inline(always)]
+pub(super) fn remove(mut books: Books<'_, '_>, id: Id) {
+    let object = books.object();
     let Some(wants) = books.unregister(id) else { return };
     books.restore_isa(object);
-    let Some(mut turn) = books.take_turn() else { return send(books, Mail::Remove(id, wants)) };
-    let listener = turn.remove(id, wants);
-    books.return_turn(turn);
+    let Some(table) = books.free_table() else { return send(books, Mail::Remove(id, wants)) };
+    let listener = &mut None;
+    table.remove(id, wants, listener);
     drop(books);
     // Its closure may own the next observation of a long chain.
-    tear_down(move || drop(listener));
+    discard(listener);
+}
+
+/// Has the table changed before anybody next looks at it.
+#[cold]
+fn post(books: &mut Books<'_, '_>, mail: Mail) {
+    books.mail.push(mail);
+    books.raise(Flag::Mail);
 }
 
 /// Changes the table now if the turn is free, and otherwise before its holder's next call.
+#[inline(never)]
 fn send(mut books: Books<'_, '_>, mail: Mail) {
-    let turn = books.take_turn().or_else(|| {
+    let displaced = if let Some(table) = books.free_table() {
+        Vec::from_iter(table.apply(mail))
+    } else {
+        post(&mut books, mail);
         // With the flag up, the holder cannot let go without the books. But it may have done so just now.
-        books.raise(Flag::Mail);
-        books.take_turn().inspect(|_| books.lower(Flag::Mail))
-    });
-    let Some(mut turn) = turn else { return books.mail.push(mail) };
-    let displaced = turn.apply(mail);
-    books.return_turn(turn);
+        let Some(mut turn) = books.take_turn() else { return };
+        books.lower(Flag::Mail);
+        let displaced = books.mail.drain(..).filter_map(|mail| turn.apply(mail)).collect();
+        books.return_turn(turn);
+        displaced
+    };
     drop(books);
     tear_down(move || drop(displaced));
 }

@@ -3,7 +3,7 @@
 use crate::dispatch::guarded;
 use crate::edit::Collection;
 use crate::notice::{Cut, Edited, Head, Notice, Payload, Phase, Replaced, Topic, Wants};
-use crate::observe::{Cx, Id, Listener};
+use crate::observe::{AnyListener, Cx, Listener};
 use crate::raw::{AnyLabelled, AnyObject};
 use std::marker::PhantomData;
 
@@ -14,10 +14,10 @@ pub(crate) struct EditListener<C, F> {
     collection: PhantomData<C>,
 }
 
-impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> EditListener<C, F> {
-    pub(crate) fn new(callback: F) -> (Box<Self>, Wants) {
+impl<C: Collection, F: FnMut(&AnyObject, &C::Edit) + 'static> EditListener<C, F> {
+    pub(crate) fn erased(callback: F) -> (AnyListener, Wants) {
         (
-            Box::new(Self { callback, initial: None, collection: PhantomData }),
+            AnyListener::new(Self { callback, initial: None, collection: PhantomData }),
             Wants::CHANGES | Wants::NEW | Wants::SILENT,
         )
     }
@@ -25,16 +25,16 @@ impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> EditListener<C, F> {
     #[inline]
     fn show(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         if let Some(Edited(edit)) = notice.get::<Edited<C>>() {
-            (self.callback)(cx, edit);
+            (self.callback)(cx.subject, edit);
         } else if let Some(replaced) = notice.get::<Replaced<C>>() {
-            (self.callback)(cx, &C::reset(replaced.new.as_ref()));
+            (self.callback)(cx.subject, &C::reset(replaced.new.as_ref()));
         } else if notice.get::<Cut>().is_some() {
-            (self.callback)(cx, &C::reset(None));
+            (self.callback)(cx.subject, &C::reset(None));
         }
     }
 }
 
-impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> Listener for EditListener<C, F> {
+impl<C: Collection, F: FnMut(&AnyObject, &C::Edit) + 'static> Listener for EditListener<C, F> {
     fn start(&mut self, value: Box<dyn Payload>) {
         self.initial = Some(value);
     }
@@ -49,9 +49,9 @@ impl<C: Collection, F: FnMut(&Cx<'_>, &C::Edit)> Listener for EditListener<C, F>
         self.show(cx, notice);
     }
 
-    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
+    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>) -> bool {
         let edit = payload.downcast::<Edited<C>>().filter(|_| self.initial.is_none());
-        edit.map(|edit| (self.callback)(&Cx::new(host, id, tag), &edit.0)).is_some()
+        edit.map(|edit| (self.callback)(host, &edit.0)).is_some()
     }
 
     fn settle(&mut self, cx: &Cx<'_>) {

@@ -6,9 +6,9 @@
 use super::Request;
 use crate::class::Side;
 use crate::dispatch::{Stage, guarded};
-use crate::notice::{Cut, Head, Notice, Payload, Phase, Record, Replaced, Topic, Wants};
-use crate::observe::{Cx, Id, Listener, Subscription};
-use crate::raw::{AnyLabelled, AnyObject, WeakObject};
+use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Record, Replaced, Topic, Wants};
+use crate::observe::{AnyListener, Cx, Id, Listener, Subscription};
+use crate::raw::{AnyLabelled, AnyObject, WeakObject, Writing};
 use crate::tracking::Dependencies;
 use std::mem;
 
@@ -51,8 +51,9 @@ enum Will {
     Moved,
 }
 
-struct Follower<F> {
+struct Follower<F, S> {
     resolve: F,
+    seize: S,
     way: Dependencies,
     leaf: Option<(Subscription, u32)>,
     leaf_tag: u32,
@@ -63,7 +64,7 @@ struct Follower<F> {
     announced: bool,
     will: Will,
     quiet: bool,
-    sink: Box<dyn Listener>,
+    sink: AnyListener,
     wants: Wants,
     /// The root, if the host is an anchor, and the link that reports its death.
     root: Option<(WeakObject, Subscription)>,
@@ -84,6 +85,23 @@ where
     V: 'static,
     F: FnMut(&AnyObject) -> End<V> + 'static,
 {
+    follow_typed(root, request, quiet, may_be_void, resolve, |_| None)
+}
+
+/// As [`follow`]. `seize` locks the stored key at the end if it can do so at once, which is the quick way to read it.
+pub(super) fn follow_typed<L, V, F, S>(
+    root: &AnyObject,
+    request: Request<L>,
+    quiet: bool,
+    may_be_void: bool,
+    resolve: F,
+    seize: S,
+) -> Subscription
+where
+    V: 'static,
+    F: FnMut(&AnyObject) -> End<V> + 'static,
+    S: Fn(&AnyObject) -> Option<(Writing<'_, V>, CopyFn<V>)> + 'static,
+{
     let Request { listener: mut sink, wants, starts, local, site, .. } = request;
     let anchor = (local && !root.is_local()).then(|| AnyObject::anchor(true));
     Subscription::linked(anchor.as_ref().unwrap_or(root), site, |address| {
@@ -94,6 +112,7 @@ where
         let prior = Wants::PRIOR.when(wants.has(Wants::PRIOR) && !quiet && !may_be_void);
         let mut follower = Follower {
             resolve,
+            seize,
             way: Dependencies::new(address, Wants::SILENT | prior, WAY),
             leaf: None,
             leaf_tag: LEAVES.start,
@@ -122,7 +141,11 @@ fn computed<V>(value: V) -> Replaced<V> {
     Replaced { old: None, new: Some(value), copy: None, same: None }
 }
 
-impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
+impl<V: 'static, F, S> Follower<F, S>
+where
+    F: FnMut(&AnyObject) -> End<V>,
+    S: Fn(&AnyObject) -> Option<(Writing<'_, V>, CopyFn<V>)>,
+{
     #[inline(always)]
     fn walk(&mut self, root: &AnyObject) -> End<V> {
         self.way.evaluate(|| (self.resolve)(root))
@@ -140,6 +163,18 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
         });
         self.leaf = Some((link, index));
         value
+    }
+
+    /// As `move_to`, if the leaf can be seized.
+    #[inline(always)]
+    fn move_quickly(&mut self, object: &AnyObject, index: u32) -> Option<Replaced<V>> {
+        let (slot, copy) = (self.seize)(object)?;
+        let new = self.wants.has(Wants::NEW).then(|| slot.lend(copy));
+        let tag = self.next_leaf_tag();
+        let link = self.way.listener().link(slot.cover(), Topic::key(index), self.wants, tag);
+        drop(slot);
+        self.leaf = Some((link, index));
+        Some(Replaced { old: None, new, copy: Some(copy), same: None })
     }
 
     /// Fetches what a silent write left in the leaf. That may be ahead of the notices, but the first edit after a
@@ -162,7 +197,7 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     }
 
     /// Walks the way again, and reports the value at its end unless the present leaf's notices say it all.
-    #[inline]
+    #[inline(always)]
     fn rewire(&mut self, cx: &Cx<'_>, dirt: Dirt) {
         let end = self.walk(cx.subject);
         let stays = matches!((&end, &self.leaf), (End::Key(object, key), Some((link, old))) if object.address() == link.address() && key == old);
@@ -172,7 +207,6 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
         }
         let phase =
             if dirt == Dirt::Silent && self.waiting.is_empty() { Phase::Silent } else { Phase::Final };
-        let head = Head::new(Topic::NONE, 0, phase);
         if !self.waiting.is_empty() {
             self.waiting.clear();
         }
@@ -180,21 +214,28 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
             self.leaf = None;
             self.next_leaf_tag();
         }
-        let report = |this: &mut Self, value: &dyn Payload| match phase {
-            Phase::Silent if this.will != Will::None => this.will = Will::Moved,
-            _ => this.pass(cx, &Notice::new(head, value)),
-        };
         match end {
-            End::Key(object, key) => {
-                let value = self.move_to(&object, key, true);
-                report(self, &*value);
-            }
-            End::Value(value) => report(self, &computed(value)),
-            End::Cut => report(self, &Cut),
+            End::Key(object, key) => match self.move_quickly(&object, key) {
+                Some(value) => self.report(cx, phase, &value),
+                None => {
+                    let value = self.move_to(&object, key, true);
+                    self.report(cx, phase, &*value);
+                }
+            },
+            End::Value(value) => self.report(cx, phase, &computed(value)),
+            End::Cut => self.report(cx, phase, &Cut),
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn report(&mut self, cx: &Cx<'_>, phase: Phase, value: &dyn Payload) {
+        match phase {
+            Phase::Silent if self.will != Will::None => self.will = Will::Moved,
+            _ => self.pass(cx, &Notice::new(Head::new(Topic::NONE, 0, phase), value)),
+        }
+    }
+
+    #[inline(always)]
     fn pass(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         let phase = notice.head.phase;
         let repeated = phase != Phase::Silent
@@ -208,11 +249,11 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     /// Nothing is under way, so a shortcut is safe.
     #[inline]
     fn is_calm(&self) -> bool {
-        self.dirt == Dirt::Clean
-            && self.will != Will::Moved
-            && self.waiting.is_empty()
-            && !self.announced
-            && self.root.is_none()
+        (self.dirt == Dirt::Clean)
+            & (self.will != Will::Moved)
+            & self.waiting.is_empty()
+            & !self.announced
+            & self.root.is_none()
     }
 
     fn mark(&mut self, cx: &Cx<'_>, dirt: Dirt) {
@@ -231,7 +272,11 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Follower<F> {
     }
 }
 
-impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
+impl<V: 'static, F, S> Listener for Follower<F, S>
+where
+    F: FnMut(&AnyObject) -> End<V>,
+    S: Fn(&AnyObject) -> Option<(Writing<'_, V>, CopyFn<V>)>,
+{
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         self.at_root(cx, |this, cx| match (cx.tag, notice.head.phase) {
             (WAY, Phase::Final) => this.mark(cx, Dirt::Changed),
@@ -265,8 +310,8 @@ impl<V: 'static, F: FnMut(&AnyObject) -> End<V>> Listener for Follower<F> {
         });
     }
 
-    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
-        self.is_calm() && tag == self.leaf_tag && self.sink.hear_plain(host, payload, id, tag)
+    fn pass_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, tag: u32) -> bool {
+        self.is_calm() && tag == self.leaf_tag && self.sink.hear_plain(host, payload)
     }
 
     fn refresh(&mut self, host: &AnyObject, id: Id) -> bool {

@@ -18,7 +18,7 @@ use crate::Error;
 use crate::key::Setter;
 use crate::model::Reference;
 use crate::notice::{SameFn, Wants};
-use crate::observe::{Listener, Site, Subscription};
+use crate::observe::{AnyListener, Site, Subscription};
 use crate::raw::{AnyObject, is_send};
 use std::any::type_name;
 
@@ -106,7 +106,7 @@ pub struct Traits<V: 'static> {
 
 /// A listener, and what it needs.
 pub(crate) struct Request<V: 'static> {
-    pub(crate) listener: Box<dyn Listener>,
+    pub(crate) listener: AnyListener,
     pub(crate) wants: Wants,
     /// It is to `start` with the current value, and then settle.
     pub(crate) starts: bool,

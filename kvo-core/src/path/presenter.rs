@@ -3,8 +3,8 @@
 use super::{Reach, Request, Traits};
 use crate::change::{Change, Moment, Options};
 use crate::dispatch::guarded;
-use crate::notice::{CopyFn, Cut, Notice, Payload, Phase, Replaced, SameFn, Wants};
-use crate::observe::{Cx, Id, Listener, Site};
+use crate::notice::{CopyFn, Cut, Notice, Payload, Phase, Replaced, SameFn, Swap, Wants};
+use crate::observe::{AnyListener, Cx, Id, Listener, Site};
 use crate::raw::{AnyLabelled, AnyObject};
 use std::any::{Any, type_name};
 use std::mem;
@@ -59,7 +59,8 @@ where
         announced: 0,
         run: Run::None,
     };
-    let listener = Box::new(Presenter { callback, options, lends, ready: lends && !initial, memory });
+    let listener =
+        AnyListener::new(Presenter { callback, options, lends, ready: lends && !initial, id: None, memory });
     Request { listener, wants, starts: initial || remembers, local, setter, site }
 }
 
@@ -69,16 +70,17 @@ struct Presenter<V, R: Reach<V>, F> {
     /// A plain change can be shown straight from its notice, provided that `memory` has nothing under way.
     lends: bool,
     ready: bool,
+    /// What the callback needs to stop itself, which a plain notice does not bring. The first whole one does.
+    id: Option<Id>,
     memory: Memory<V, R>,
 }
 
 impl<V: 'static, R: Reach<V>, F: FnMut(&Change<'_, R::Value>)> Presenter<V, R, F> {
     /// Shows a change straight from its notice. Returns false if that cannot be done.
     #[inline(always)]
-    fn lend(&mut self, cx: &Cx<'_>, change: Option<&Replaced<V>>) -> bool {
-        let Some(Replaced { old, new, .. }) = change.filter(|_| self.ready) else { return false };
-        let Some(new) = new.as_ref().and_then(R::lend) else { return false };
-        let old = old.as_ref().filter(|_| self.options.contains(Options::OLD)).and_then(R::lend);
+    fn lend(&mut self, cx: &Cx<'_>, old: Option<&V>, new: Option<&V>) -> bool {
+        let Some(new) = new.filter(|_| self.ready).and_then(R::lend) else { return false };
+        let old = old.filter(|_| self.options.contains(Options::OLD)).and_then(R::lend);
         let new = Some(new).filter(|_| self.options.contains(Options::NEW));
         (self.callback)(&Change { old, new, moment: Moment::Final, payload: &(), cx });
         true
@@ -90,12 +92,15 @@ impl<V: 'static, R: Reach<V>, F: FnMut(&Change<'_, R::Value>)> Listener for Pres
         self.memory.start(value);
     }
 
-    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, id: Id, tag: u32) -> bool {
-        self.lend(&Cx::new(host, id, tag), payload.downcast())
+    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>) -> bool {
+        let Some((id, swap)) = self.id.zip(payload.downcast::<Swap<V>>()) else { return false };
+        self.lend(&Cx::new(host, id, Cx::UNTAGGED), swap.old.as_ref(), Some(&swap.new))
     }
 
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
-        if !notice.head.more && self.lend(cx, notice.get()) {
+        self.id = Some(cx.id);
+        let (old, new) = Memory::<V, R>::values(notice);
+        if !notice.head.more && self.lend(cx, old, new) {
             return;
         }
         self.memory.hear(cx, notice, &mut self.callback);

@@ -1,8 +1,9 @@
 //! The types that `key_path!` builds: a route to an object, and a key of that object.
 
+use super::follower::follow_typed;
 use super::sealed::Sealed;
 use super::{
-    End, FieldPath, KeyPath, KeyedPath, Link, PlainPath, Reach, Request, Sure, Traits, WritablePath, follow,
+    End, FieldPath, KeyPath, KeyedPath, Link, PlainPath, Reach, Request, Sure, Traits, WritablePath,
 };
 use crate::key::{Field, Key, Probe, Setter, WritableKey};
 use crate::model::{IsA, Observable, Reference, object_of};
@@ -191,12 +192,12 @@ where
         if !(R::IS_EMPTY && K::STORED) || request.local && !object.is_local() {
             return self.follow(root, request);
         }
-        install(object, index, request.setter);
-        let Request { listener, wants, site, .. } = request;
-        match request.starts {
-            true => Subscription::starting(object, index, wants, site, listener),
-            false => Subscription::new(object, Topic::key(index), wants, site, listener),
+        let Request { listener, wants, site, starts, setter, .. } = request;
+        if starts {
+            install(object, index, setter);
+            return Subscription::starting(object, index, wants, site, listener);
         }
+        Subscription::typed(object, Topic::key(index), Some(setter), &site, wants, listener)
     }
 }
 
@@ -214,24 +215,25 @@ where
         request.assert_can_keep_values(object_of(root));
         let (path, setter, lent) = (*self, request.setter, Lent::new(root));
         let (index, is_distinct) = (path.key.meta().index, path.key.meta().same.is_some());
-        follow(object_of(root), request, path.route.is_quiet(), is_distinct, move |root| {
-            match path.route.walk(lent.get(root)) {
-                Err(_) => End::Cut,
-                Ok(owner) if K::STORED => {
-                    install(object_of(&*owner), index, setter);
-                    End::Key(object_of(&*owner).clone(), index)
-                }
-                Ok(owner) => End::Value(
-                    path.key.get(IsA::as_base(&*owner), |_| unreachable!("computed keys give values")),
-                ),
+        let resolve = move |root: &AnyObject| match path.route.walk(lent.get(root)) {
+            Err(_) => End::Cut,
+            Ok(owner) if K::STORED => {
+                install(object_of(&*owner), index, setter);
+                End::Key(object_of(&*owner).clone(), index)
             }
+            Ok(owner) => {
+                End::Value(path.key.get(IsA::as_base(&*owner), |_| unreachable!("computed keys give values")))
+            }
+        };
+        follow_typed(object_of(root), request, path.route.is_quiet(), is_distinct, resolve, move |owner| {
+            path.key.seize(owner).zip(setter.copy)
         })
     }
 }
 
 #[inline]
 fn install<V>(owner: &AnyObject, index: u32, setter: &'static Setter<V>) {
-    owner.isa().notifying().install(index, || Some(setter.thunk()));
+    owner.isa().notifying().install(index, Some(setter));
 }
 
 impl<R, K> KeyedPath for Path<R, K>

@@ -2,8 +2,8 @@
 
 use super::{Reach, Request, Traits, present};
 use crate::change::Options;
-use crate::notice::{Notice, Replaced, Wants};
-use crate::observe::{Cx, Id, Listener, Site};
+use crate::notice::{Notice, Replaced, Swap, Wants};
+use crate::observe::{AnyListener, Cx, Listener, Site};
 use crate::raw::{AnyLabelled, AnyObject};
 use std::marker::PhantomData;
 
@@ -21,29 +21,26 @@ pub(crate) fn present_values<V, R: Reach<V>>(
             change.new_value().inspect(|value| callback(change.cx.subject, value));
         });
     }
-    let listener = Box::new(Values::<V, R, _>(callback, PhantomData));
+    let listener = AnyListener::new(Values::<V, R, _>(callback, PhantomData));
     let wants = Wants::CHANGES | Wants::NEW | Wants::WHOLE;
     Request { listener, wants, starts: false, local, setter: traits.setter, site }
 }
 
 struct Values<V, R, F>(F, PhantomData<(V, R)>);
 
-impl<V: 'static, R: Reach<V>, F: FnMut(&AnyObject, &R::Value)> Values<V, R, F> {
-    #[inline(always)]
-    fn show(&mut self, object: &AnyObject, change: Option<&Replaced<V>>) {
-        if let Some(value) = change.and_then(|change| R::lend(change.new.as_ref()?)) {
-            self.0(object, value);
-        }
-    }
-}
-
 impl<V: 'static, R: Reach<V>, F: FnMut(&AnyObject, &R::Value)> Listener for Values<V, R, F> {
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
-        self.show(cx.subject, notice.get().filter(|_| !notice.head.more));
+        let change = notice.get::<Replaced<V>>().filter(|_| !notice.head.more);
+        if let Some(value) = change.and_then(|change| R::lend(change.new.as_ref()?)) {
+            self.0(cx.subject, value);
+        }
     }
 
-    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>, _: Id, _: u32) -> bool {
-        self.show(host, payload.downcast());
-        true
+    fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>) -> bool {
+        payload
+            .downcast::<Swap<V>>()
+            .and_then(|swap| R::lend(&swap.new))
+            .map(|new| self.0(host, new))
+            .is_some()
     }
 }

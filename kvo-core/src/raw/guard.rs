@@ -29,7 +29,7 @@ pub(super) fn refuse(conflict: Conflict, object: &AnyObject, mode: Mode, key: &s
 }
 
 /// The data lock, held for writing if `WRITE`. Not `Send`.
-pub(super) struct Held<'a, const WRITE: bool> {
+pub(crate) struct Held<'a, const WRITE: bool> {
     pub(super) object: &'a AnyObject,
     pub(super) local: bool,
     thread: PhantomData<*const ()>,
@@ -107,6 +107,11 @@ impl<'a, T: ?Sized, const WRITE: bool> Guard<'a, T, WRITE> {
     }
 
     #[inline(always)]
+    pub(crate) fn is_local(&self) -> bool {
+        self.held.local
+    }
+
+    #[inline(always)]
     pub(crate) fn lend<R>(&self, f: impl FnOnce(&T) -> R) -> R {
         self.held.holding(|| f(self))
     }
@@ -145,8 +150,29 @@ impl<'a, T> Packed<'a, T> {
 
     #[inline(always)]
     pub(crate) fn unpack(self) -> Writing<'a, T> {
-        let held = Held { object: self.0, local: self.0.is_local(), thread: PhantomData };
-        Guard { held, data: self.1, borrow: PhantomData }
+        let local = self.0.is_local();
+        self.unpack_as(local)
+    }
+
+    #[inline(always)]
+    fn unpack_as(self, local: bool) -> Writing<'a, T> {
+        Guard { held: Held { object: self.0, local, thread: PhantomData }, data: self.1, borrow: PhantomData }
+    }
+}
+
+/// A [`Packed`] whose kind is known at compile time.
+pub(crate) struct PackedAs<'a, T, const LOCAL: bool>(Packed<'a, T>);
+
+impl<'a, T, const LOCAL: bool> PackedAs<'a, T, LOCAL> {
+    #[inline(always)]
+    pub(crate) fn new(guard: Writing<'a, T>) -> Self {
+        assert!(guard.is_local() == LOCAL);
+        Self(Packed::new(guard))
+    }
+
+    #[inline(always)]
+    pub(crate) fn unpack(self) -> Writing<'a, T> {
+        self.0.unpack_as(LOCAL)
     }
 }
 

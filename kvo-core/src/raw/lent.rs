@@ -1,9 +1,9 @@
 //! Letting a listener see its object as a handle without owning a count.
 
-use super::AnyObject;
 use super::kind::Kind;
+use super::{AnyObject, Ref};
 use crate::class::Class;
-use crate::model::Reference;
+use crate::model::{Observable, Reference};
 use std::mem::{self, ManuallyDrop};
 use std::ptr;
 use std::sync::atomic::Ordering;
@@ -58,6 +58,6 @@ fn assert_transparent<H: Reference>(handle: &H) {
 fn keep_markers<H: Reference>(handle: &H) {
     let kept = ManuallyDrop::new(handle.clone());
     assert_transparent::<H>(&kept);
-    // SAFETY: the handle's bytes are a `Ref`, which is an `AnyObject`, and it is not used again.
-    drop(unsafe { mem::transmute_copy::<H, AnyObject>(&kept) });
+    // SAFETY: the handle's bytes are this `Ref`, and it is not used again.
+    drop(unsafe { mem::transmute_copy::<H, Ref<<H::Model as Observable>::Root, H::Kind>>(&kept) });
 }

@@ -14,6 +14,7 @@
 
 mod books;
 mod confined;
+mod desk;
 mod guard;
 mod kind;
 mod lent;
@@ -22,17 +23,21 @@ mod lock;
 mod object;
 mod tagged;
 mod teardown;
+mod turn;
 mod typed;
+mod visit;
 
-pub(crate) use books::{Books, Desk, Flag, Turn};
+pub(crate) use books::{Books, HasBooks};
 pub(crate) use confined::{Confined, Crossing, is_send};
-pub(crate) use guard::{Gate, Packed, Writing};
+pub(crate) use desk::{Desk, Flag};
+pub(crate) use guard::{Gate, Packed, PackedAs, Writing};
 pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
 pub(crate) use lent::Lent;
 pub(crate) use local::{Scoped, with_local};
 pub use object::AnyObject;
 pub(crate) use object::{Shape, WeakObject};
 pub(crate) use tagged::{AnyLabelled, Labelled, LabelledCell, SharedLabelled, Tagged};
-pub(crate) use teardown::tear_down;
+pub(crate) use teardown::{discard, tear_down};
+pub(crate) use turn::{Focus, Turn};
 pub use typed::Ref;
 pub(crate) use typed::View;

@@ -2,6 +2,7 @@
 
 use super::lock::Lock;
 use crate::class::Class;
+use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
 use crate::model::Data;
 use crate::observe::Info;
@@ -189,6 +190,7 @@ impl AnyObject {
     }
 
     /// The caller must have the books.
+    #[inline(always)]
     pub(crate) fn set_isa(&self, class: &'static Class) {
         assert!(class.shape().type_id == self.isa().shape().type_id);
         self.header().isa.store(ptr::from_ref(class).cast_mut(), Ordering::Release);
@@ -270,7 +272,16 @@ impl AnyObject {
 
     #[inline]
     pub(crate) fn downgrade(&self) -> WeakObject {
-        increment(&self.header().weak, self.header().enter());
+        // SAFETY: the argument comes from `enter`.
+        unsafe { self.downgrade_as(self.header().enter()) }
+    }
+
+    /// # Safety
+    ///
+    /// As for `retain`.
+    #[inline(always)]
+    pub(super) unsafe fn downgrade_as(&self, local: bool) -> WeakObject {
+        increment(&self.header().weak, local);
         WeakObject(self.0)
     }
 
@@ -288,7 +299,7 @@ impl AnyObject {
     /// As for `retain`, and `self` must not be used or dropped afterwards.
     #[inline(always)]
     pub(super) unsafe fn release(&mut self, local: bool) {
-        if decrement(&self.header().strong, local) {
+        if unlikely(decrement(&self.header().strong, local)) {
             // SAFETY: that was the last strong pointer. The weak count they held passes to the argument.
             unsafe { super::teardown::destroy(WeakObject(self.0)) }
         }
@@ -364,18 +375,43 @@ impl WeakObject {
     }
 
     /// The object, unless it is gone or belongs to another thread.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn upgrade(&self) -> Option<AnyObject> {
-        let strong = &self.header().strong;
-        match self.owner() {
-            Some(owner) if !owner.is_current() || strong.load(Ordering::Relaxed) == 0 => return None,
-            Some(_) => increment(strong, true),
-            None => {
-                let next = |count| (count != 0).then(|| count + 1);
-                check_count(strong.fetch_update(Ordering::Acquire, Ordering::Relaxed, next).ok()?);
+        self.enter().map(|(object, _)| object)
+    }
+
+    /// As `upgrade`, with what [`Header::enter`] would return.
+    #[inline(always)]
+    pub(super) fn enter(&self) -> Option<(AnyObject, bool)> {
+        let (strong, owner) = (&self.header().strong, self.owner());
+        let mut count = strong.load(Ordering::Relaxed);
+        if unlikely(owner.is_some_and(|owner| !owner.is_current())) {
+            return None;
+        }
+        loop {
+            if unlikely(count == 0) {
+                return None;
+            }
+            check_count(count);
+            if owner.is_some() {
+                break strong.store(count + 1, Ordering::Relaxed);
+            }
+            match strong.compare_exchange_weak(count, count + 1, Ordering::Acquire, Ordering::Relaxed) {
+                Ok(_) => break,
+                Err(now) => count = now,
             }
         }
-        Some(AnyObject(self.0))
+        Some((AnyObject(self.0), owner.is_some()))
+    }
+
+    /// # Safety
+    ///
+    /// The caller must have a strong pointer, and `local` must be what [`Header::enter`] would return.
+    #[inline(always)]
+    pub(super) unsafe fn release_while_alive(self, local: bool) {
+        // The strong pointers hold one count, so this is not the last.
+        decrement(&self.header().weak, local);
+        mem::forget(self);
     }
 }
 

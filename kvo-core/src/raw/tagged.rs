@@ -44,11 +44,6 @@ impl<T: Any> Labelled<T> {
     }
 
     #[inline(always)]
-    pub(crate) fn value(&self) -> &T {
-        &self.value
-    }
-
-    #[inline(always)]
     pub(crate) fn into_value(self) -> T {
         self.value
     }
@@ -79,13 +74,8 @@ impl LabelledCell {
     }
 
     #[inline(always)]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.load(Ordering::Relaxed).is_null()
-    }
-
-    #[inline(always)]
-    pub(crate) fn get<T: Any>(&self) -> Option<&'static T> {
-        AnyLabelled(NonNull::new(self.0.load(Ordering::Acquire))?, PhantomData).downcast()
+    pub(crate) fn get(&self) -> Option<SharedLabelled> {
+        Some(SharedLabelled(AnyLabelled(NonNull::new(self.0.load(Ordering::Acquire))?, PhantomData)))
     }
 }
 

@@ -39,6 +39,11 @@ impl Level {
         Self(depth)
     }
 
+    #[inline(always)]
+    fn enter_unless_deep() -> Option<Self> {
+        Some(DEPTH.with(Cell::get)).filter(|&depth| depth < MAX_DEPTH).map(Self::enter)
+    }
+
     #[cold]
     fn finish_waiting() {
         let level = Self::enter(0);
@@ -70,16 +75,27 @@ pub(super) unsafe fn destroy(object: WeakObject) {
 /// Runs a drop that may lead to others: at once, unless it is deep inside such drops already.
 #[inline(always)]
 pub(crate) fn tear_down(finish: impl FnOnce() + 'static) {
-    #[cold]
-    fn postpone(finish: impl FnOnce() + 'static) {
-        with_waiting(|waiting| waiting.push(Box::new(finish)));
+    match Level::enter_unless_deep() {
+        Some(_level) => finish(),
+        None => postpone(finish),
     }
-    let depth = DEPTH.with(Cell::get);
-    if depth >= MAX_DEPTH {
-        return postpone(finish);
+}
+
+/// As [`tear_down`], for a value that is too large to move about.
+#[inline(always)]
+pub(crate) fn discard<T: 'static>(owner: &mut Option<T>) {
+    match Level::enter_unless_deep() {
+        Some(_level) => *owner = None,
+        None => {
+            let value = owner.take();
+            postpone(move || drop(value));
+        }
     }
-    let _level = Level::enter(depth);
-    finish();
+}
+
+#[cold]
+fn postpone(finish: impl FnOnce() + 'static) {
+    with_waiting(|waiting| waiting.push(Box::new(finish)));
 }
 
 /// # Safety

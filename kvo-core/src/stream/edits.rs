@@ -86,5 +86,5 @@ where
     P: KeyPath<Leaf: Collection>,
 {
     let (sender, receiver) = Receiver::open(Queue { edits: Some(VecDeque::new()), capacity, mirror: None });
-    Edits(receiver.connect(super::attach(handle, path, Wants::SILENT, Box::new(Feed(sender)))))
+    Edits(receiver.connect(super::attach(handle, path, Wants::SILENT, Feed(sender))))
 }

@@ -14,7 +14,7 @@ use crate::edit::Collection;
 use crate::key::Setter;
 use crate::model::{IsA, Reference};
 use crate::notice::Wants;
-use crate::observe::{Listener, Site, Subscription};
+use crate::observe::{AnyListener, Listener, Site, Subscription};
 use crate::path::{KeyPath, Request, Traits};
 use crate::raw::SendIf;
 use crate::register;
@@ -130,12 +130,13 @@ impl<H: Reference> Streams for H {}
 
 /// Has `listener` start with the path's present value, and then hear its changes.
 #[track_caller]
-fn attach<H, P>(handle: &H, path: P, wants: Wants, listener: Box<dyn Listener>) -> Subscription
+fn attach<H, P>(handle: &H, path: P, wants: Wants, listener: impl Listener + 'static) -> Subscription
 where
     H: Reference + IsA<P::Root>,
     P: KeyPath<Leaf: Clone>,
 {
     let (wants, site) = (wants | Wants::CHANGES | Wants::NEW, Site::new(path.as_str()));
+    let listener = AnyListener::new(listener);
     let request = Request { listener, wants, starts: true, local: false, setter: Setter::COPYING, site };
     path.attach(register::root_of(handle), request)
 }

@@ -3,8 +3,8 @@
 use super::channel::{Buffer, Receiver, Sender, stream};
 use crate::change::{Change, Options};
 use crate::model::{IsA, Reference};
-use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Replaced, SameFn, Topic, Wants};
-use crate::observe::{Cx, Id, Listener};
+use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Replaced, SameFn, Swap, Topic, Wants};
+use crate::observe::{Cx, Listener};
 use crate::path::{KeyPath, Reach, Traits};
 use crate::raw::{AnyLabelled, AnyObject};
 use std::mem;
@@ -103,8 +103,8 @@ impl<P: KeyPath<Leaf: Clone>> Listener for Feed<P> {
         self.take_in(&Notice::new(Head::new(Topic::NONE, 0, Phase::Final), &*value));
     }
 
-    fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>, _: Id, _: u32) -> bool {
-        let leaf = payload.downcast::<Replaced<P::Leaf>>().and_then(|replaced| replaced.new.as_ref());
+    fn hear_plain(&mut self, _: &AnyObject, payload: AnyLabelled<'_>) -> bool {
+        let leaf = payload.downcast::<Swap<P::Leaf>>().map(|swap| &swap.new);
         leaf.filter(|_| self.same.is_none()).map(|leaf| self.replace(Some(leaf), |_| true)).is_some()
     }
 
@@ -129,7 +129,7 @@ where
     let keep = (is_collection || same.is_some()).then_some(copy::<P> as CopyFn<P::Value>);
     let (sender, receiver) = Receiver::open(Latest { value: None, unread: false, keep });
     let wants = if is_collection { Wants::SILENT } else { Wants::WHOLE };
-    Values(receiver.connect(super::attach(handle, path, wants, Box::new(Feed::<P> { sender, same }))))
+    Values(receiver.connect(super::attach(handle, path, wants, Feed::<P> { sender, same })))
 }
 
 #[track_caller]
