@@ -54,7 +54,10 @@ pub fn called(ticket: &Ticket, heard: Heard, stop: Option<&dyn Fn()>) {
         stop();
     }
     act_inside(actions);
-    world(|world| world.model.observers[id].finish_call());
+    world(|world| {
+        world.catch_up();
+        world.model.observers[id].finish_call();
+    });
 }
 
 fn act_inside(actions: usize) {
@@ -69,7 +72,7 @@ pub fn act(action: Option<Action>) {
         world.catch_up();
         world.step.actions += 1;
         let action = action.or(world.rng.choice(world.style.actions.iter().copied()));
-        let node = world.rng.choice(world.live_nodes());
+        let node = world.choose_node();
         action.zip(node).filter(|_| world.step.actions <= MOST_ACTIONS && world.fault.is_none())
     });
     let Some((action, node)) = chosen else { return };
@@ -110,11 +113,10 @@ fn enclose(name: &str) {
 
 fn add(node: &NodeRef) {
     let Some((frame, path, request)) = world(|world| {
-        let World { rng, style, model, step, .. } = world;
-        let count = model.observers.iter().filter(|observer| observer.live).count();
-        if count >= style.most_observers || step.is_invisible {
+        if !world.has_room() || world.step.is_invisible {
             return None;
         }
+        let World { rng, style, model, .. } = world;
         let (sort, options) = (*rng.choice(&style.sorts)?, *rng.choice(&style.options)?);
         let needs_list = matches!(sort, Sort::Edits | Sort::EditStream);
         let paths = style.paths.iter().filter(|(_, path)| !needs_list || path.ends_with(&[Key::Items]));
@@ -122,7 +124,7 @@ fn add(node: &NodeRef) {
         let (root, ticket) = (if from_frame { FRAME } else { node.index() }, Arc::new(model.observers.len()));
         let observer = Expectation::new(sort, root, path, options, &model.graph);
         let line = format!("add #{ticket}: {sort:?} of {root}.{path:?} with {:?}", observer.options);
-        model.observers.push(observer);
+        model.add(observer);
         world.note(line);
         world.tickets.push(ticket.clone());
         Some((from_frame.then(|| world.frame.clone()), path, Request { ticket, sort, options }))

@@ -238,7 +238,8 @@ impl Expectation {
             ensure!(!self.turn.steps.is_empty(), "nothing changed");
             return Ok(());
         }
-        ensure!(announced.as_ref().is_none_or(|prior| *prior == old), "the prior notice had {announced:?}");
+        let is_as_announced = announced.as_ref().is_none_or(|prior| *prior == old);
+        ensure!(is_as_announced || known.is_none() && !self.is_exact(), "the prior notice had {announced:?}");
         if self.is_exact() {
             let step = self.next_step().ok_or("no change was due")?;
             ensure!(agrees(&old, &step.old) && agrees(&new, &step.new), "expected {step:?}");

@@ -141,6 +141,20 @@ impl Model {
         (self.graph, self.pending) = (before, Some(Pending { place, value, write }));
     }
 
+    /// Adds an observer. The pending write counts for it from now, as it does for the others.
+    pub fn add(&mut self, mut observer: Expectation) {
+        let reads = observer.reads(&self.graph);
+        if let Some(Pending { place, value, write }) = &self.pending
+            && let Some(position) = reads.iter().position(|read| read == place)
+        {
+            let mut landed = self.graph.clone();
+            landed.state(place.0)[place.1] = value.clone();
+            let [old, new] = [&self.graph, &landed].map(|graph| graph.read(observer.root, observer.path).0);
+            observer.owe(Step { write: *write, old, new }, position, reads.len());
+        }
+        self.observers.push(observer);
+    }
+
     pub fn land(&mut self) {
         if let Some(Pending { place, value, write }) = self.pending.take() {
             self.change(write, &[place], |graph| graph.state(place.0)[place.1] = value);

@@ -55,6 +55,7 @@ const PATHS: [(bool, &[Key]); 22] = [
 
 pub struct Style {
     pub nodes: usize,
+    /// Observers, batches and borrows may add one more.
     pub most_observers: usize,
     /// The chance that an observer does something when it is called.
     pub liveliness: f32,
@@ -62,15 +63,17 @@ pub struct Style {
     pub sorts: Vec<Sort>,
     pub options: Vec<Options>,
     pub paths: Vec<(bool, &'static [Key])>,
-    /// The keys that are written: mostly those that the paths read.
+    /// The keys that the paths may read.
     pub keys: Vec<Key>,
 }
 
 impl Style {
     pub fn new(rng: &mut Rng) -> Self {
         use {Action::*, Sort::*};
-        let rare = [SetByString, UpdateKey, Edit, Assign, Update, WriteSilently, Batch, Batch, Borrow];
-        let mut actions = some(rng, &[&rare[..], &[Remove, Remove, Detach, DropObject, Panic]].concat());
+        let ways = [SetByString, UpdateKey, Edit, Assign, Update, WriteSilently, Batch, Borrow];
+        let mut actions = [&ways[..], &[Batch, Add, Remove, Remove, Detach, DropObject, Panic]].concat();
+        let share = [0.15, 0.4, 0.4, 1.0][rng.usize(..4)];
+        actions.retain(|_| rng.f32() < share);
         actions.extend([Set, Set, Add]);
 
         let callbacks =
@@ -104,8 +107,8 @@ impl Style {
         }
         Self {
             nodes: rng.usize(1..=4),
-            most_observers: [1, 1, 2, 2, 3, 8][rng.usize(..6)],
-            liveliness: [0.0, 0.2, 0.5, 0.9][rng.usize(..4)],
+            most_observers: [1, 2, 2, 2, 3, 4, 8][rng.usize(..7)],
+            liveliness: [0.0, 0.3, 0.3, 0.6, 0.9][rng.usize(..5)],
             options: some(rng, &options),
             actions,
             sorts,

@@ -42,11 +42,10 @@ fn finish(world: World) -> Verdict {
 /// Runs one program. If it fails, returns its trace, which ends with the fault.
 fn run(seed: u64) -> Result<(), Vec<String>> {
     WORLD.set(Some(World::new(seed)));
-    let (writes, observers) =
-        world(|world| (world.rng.usize(..6), world.rng.usize(1..=world.style.most_observers)));
-    (0..writes).for_each(|_| step(Some(Action::Set)));
-    (0..observers).for_each(|_| step(Some(Action::Add)));
-    (0..40).for_each(|_| step(None));
+    (0..world(|world| world.rng.usize(..8))).for_each(|_| step(Some(Action::Set)));
+    for _ in 0..40 {
+        step(world(|world| (world.has_room() && world.rng.bool()).then_some(Action::Add)));
+    }
 
     let mut world = WORLD.take().expect("set above");
     let (mut trace, fault) = (std::mem::take(&mut world.trace), world.fault.take());

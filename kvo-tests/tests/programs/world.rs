@@ -103,6 +103,26 @@ impl World {
         self.nodes.iter().filter_map(WeakRef::upgrade).collect()
     }
 
+    pub fn has_room(&self) -> bool {
+        let count = self.model.observers.iter().filter(|observer| observer.live).count();
+        count < self.style.most_observers + usize::from(self.depth > 0)
+    }
+
+    /// Usually a stored key that somebody depends on, so that most actions matter.
+    pub fn choose_observed(&mut self, at: Option<usize>) -> Option<Place> {
+        let Model { observers, graph, .. } = &self.model;
+        let reads =
+            observers.iter().filter(|observer| observer.live).flat_map(|observer| observer.reads(graph));
+        let fits =
+            |place: &Place| place.0 != FRAME && place.1 != Key::Life && at.is_none_or(|at| at == place.0);
+        self.rng.choice(Vec::from_iter(reads.filter(fits))).filter(|_| self.rng.u8(..4) > 0)
+    }
+
+    pub fn choose_node(&mut self) -> Option<NodeRef> {
+        let observed = self.choose_observed(None).and_then(|(at, _)| self.nodes[at].upgrade());
+        observed.or_else(|| self.rng.choice(self.live_nodes()))
+    }
+
     fn real_state(&self, at: usize) -> Option<State> {
         if at != FRAME {
             return Some(self.nodes[at].upgrade()?.read(Node::state));

@@ -18,7 +18,8 @@ impl World {
     }
 
     fn entry(&mut self, at: usize) -> Entry {
-        let key = *self.rng.choice(&self.style.keys).expect("a style has keys");
+        let any = *self.rng.choice(&self.style.keys).expect("a style has keys");
+        let key = self.choose_observed(Some(at)).map_or(any, |(_, key)| key);
         let is_link = matches!(key, Key::Next | Key::Peer);
         let target = self.rng.choice(self.live_nodes()).filter(|_| is_link && self.rng.u8(..6) > 0);
         let value = match key {
