@@ -50,6 +50,7 @@ struct Turn {
     passed: usize,
     /// How many changes it has heard.
     heard: usize,
+    repeats: usize,
     /// It has heard nothing since the latest step.
     behind: bool,
     /// A link on its path was written, so it may hear several steps as one.
@@ -150,6 +151,12 @@ impl Expectation {
         self.turn.silenced && !self.is_exact()
     }
 
+    /// After an observer is added in a batch, or a silent write, a path or computed key may hear that batch twice,
+    /// and a `distinct` key that it restores may notify.
+    pub fn allow_repeat(&mut self) {
+        self.turn.repeats = 1;
+    }
+
     pub fn open_gap(&mut self) {
         self.turn.silenced |= self.sort != Sort::Effect;
     }
@@ -192,6 +199,14 @@ impl Expectation {
                 );
                 match moment {
                     Moment::Initial => ensure!(new.is_none() || new == initial, "expected {initial:?}"),
+                    // A rewire may overtake the later edits of one write.
+                    Moment::Prior
+                        if self.announced.is_some()
+                            && self.turn.rewired
+                            && self.path.ends_with(&[Key::Items]) =>
+                    {
+                        self.open_gap();
+                    }
                     Moment::Prior => ensure!(self.announced.replace(old).is_none(), "two prior notices"),
                     Moment::Final => self.hear_change(old, new)?,
                 }
@@ -240,6 +255,12 @@ impl Expectation {
         }
         let is_as_announced = announced.as_ref().is_none_or(|prior| *prior == old);
         ensure!(is_as_announced || known.is_none() && !self.is_exact(), "the prior notice had {announced:?}");
+        let next =
+            self.turn.steps.get(self.turn.passed).filter(|_| self.turn.repeats > 0 && self.is_distinct());
+        if self.is_exact() && next.is_some_and(|step| step.old == step.new && agrees(&new, &step.new)) {
+            (self.turn.passed, self.known) = (self.turn.passed + 1, new);
+            return Ok(());
+        }
         if self.is_exact() {
             let step = self.next_step().ok_or("no change was due")?;
             ensure!(agrees(&old, &step.old) && agrees(&new, &step.new), "expected {step:?}");
@@ -247,8 +268,8 @@ impl Expectation {
             return Ok(());
         }
         let is_repeat = self.is_distinct() && announced.is_none() && old.is_some() && old == new;
-        let Turn { steps, passed, heard, .. } = &mut self.turn;
-        ensure!(*heard <= steps.len(), "more changes than writes: {steps:?}");
+        let Turn { steps, passed, heard, repeats, .. } = &mut self.turn;
+        ensure!(*heard <= steps.len() + *repeats, "more changes than writes: {steps:?}");
         ensure!(known.as_ref().is_none_or(|known| agrees(&old, known)), "the old value should be {known:?}");
         ensure!(!is_repeat, "a distinct key repeated itself");
         let from = passed.saturating_sub(1);
