@@ -19,7 +19,7 @@ pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 #[derive(Default)]
 struct Mailbox {
     letters: Vec<Letter>,
-    /// Letters that only drop something.
+    /// Letters that only release something.
     returns: Vec<Letter>,
     waker: Option<Waker>,
 }
@@ -45,7 +45,7 @@ impl Drop for Closer {
     fn drop(&mut self) {
         let thread = ThreadId::current();
         let mailbox = MAILBOXES.lock().remove(&thread);
-        drop(mailbox);
+        mailbox.into_iter().flat_map(|mailbox| mailbox.returns).for_each(|release| release());
     }
 }
 
@@ -90,7 +90,12 @@ impl ThreadId {
     /// Has this thread drop `value`. If the thread has ended, nobody may, and the value is leaked.
     #[cold]
     pub(crate) fn drop_there(self, value: impl Send + 'static) {
-        mem::forget(self.post_in(|mailbox| &mut mailbox.returns, Box::new(move || drop(value))));
+        mem::forget(self.send_back(Box::new(move || drop(value))));
+    }
+
+    /// As `post`, for a letter that only releases something. It is run even if the thread ends first.
+    pub(crate) fn send_back(self, letter: Letter) -> Result<(), Letter> {
+        self.post_in(|mailbox| &mut mailbox.returns, letter)
     }
 }
 

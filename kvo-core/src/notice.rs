@@ -117,7 +117,8 @@ pub(crate) struct Head {
     pub(crate) more: bool,
     /// From `did_change`, so it lands later than `seq` says. On a silent notice: from `will_change`.
     pub(crate) manual: bool,
-    /// A batch put the old value back. Only those who reread are told: another thread may have shown them the interim.
+    /// A `distinct` key ended at its old value. After a batch, those who reread are told even so: another thread may have
+    /// shown them the interim.
     pub(crate) void: bool,
 }
 

@@ -15,8 +15,8 @@ pub fn on_pending(wake: impl Fn() + Send + Sync + 'static) {
 ///
 /// Local observers are those added with [`observe_local`](crate::Handle::observe_local), effects that are not
 /// `Send`, and the paths and computed keys of local objects. Each keeps up to 256 waiting changes; one that falls
-/// further behind hears a single change to the current value instead. What waits for an object that
-/// has since been dropped is discarded. When a thread ends, its local observers of thread-safe objects are removed.
+/// further behind hears a single change to the current value instead. An observed object lives until its waiting
+/// changes are delivered. When a thread ends, its local observers of thread-safe objects are removed.
 ///
 /// ```
 /// # use kvo_core::prelude::*;

@@ -114,6 +114,11 @@ pub(crate) fn schedule(stage: Stage, task: Task) {
     pause::set_work(true);
 }
 
+/// Lets go of `object` when all that is queued has run. The caller must hold a [`Flush`].
+pub(crate) fn keep_until_delivered(object: AnyObject) {
+    schedule(Stage::Last, Task { object, run: |_, _| {}, argument: 0, key: None });
+}
+
 /// Runs code of the user's, keeping its panic for the outermost write.
 #[inline(always)]
 pub(crate) fn guarded(f: impl FnOnce()) {

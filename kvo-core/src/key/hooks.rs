@@ -209,34 +209,29 @@ impl Hook {
     pub fn detach(mut self) {
         self.place = None;
     }
+}
 
-    fn take_from<A: ?Sized>(&self, hooks: &mut Vec<(u32, Arc<A>)>) -> Option<(u32, Arc<A>)> {
-        hooks
-            .iter()
-            .rposition(|hook| Arc::as_ptr(&hook.1).addr() == self.address)
-            .map(|position| hooks.remove(position))
-    }
+fn take_hook<A: ?Sized>(hooks: &mut Vec<(u32, Arc<A>)>, address: usize) -> Option<(u32, Arc<A>)> {
+    let position = hooks.iter().rposition(|hook| Arc::as_ptr(&hook.1).addr() == address)?;
+    Some(hooks.remove(position))
 }
 
 impl Drop for Hook {
     fn drop(&mut self) {
+        let address = self.address;
         match self.place.take() {
             Some(Place::Class(class)) => {
-                let removed = class.edit_hooks(|hooks| self.take_from(hooks));
+                let removed = class.edit_hooks(|hooks| take_hook(hooks, address));
                 tear_down(move || drop(removed));
             }
-            Some(Place::Object(weak)) => {
-                if let Some(object) = weak.upgrade() {
-                    let mut books = object.books();
-                    let hooks = &mut books.attachment::<ObjectHooks>().0;
-                    let removed = self.take_from(hooks);
-                    object.set_hooked(!hooks.is_empty());
-                    drop(books);
-                    tear_down(move || drop(removed));
-                } else if let Some(owner) = weak.must_return_to() {
-                    owner.drop_there(Self { place: Some(Place::Object(weak)), address: self.address });
-                }
-            }
+            Some(Place::Object(weak)) => weak.release_from(move |object| {
+                let mut books = object.books();
+                let hooks = &mut books.attachment::<ObjectHooks>().0;
+                let removed = take_hook(hooks, address);
+                object.set_hooked(!hooks.is_empty());
+                drop(books);
+                tear_down(move || drop(removed));
+            }),
             None => {}
         }
     }

@@ -95,6 +95,12 @@ fn store<V: 'static>(mut slot: Writing<'_, V>, meta: &Meta<V>, value: V, copy: O
     if mem::needs_drop::<V>() { finish_spot(spot, slot, change) } else { spot.set(slot, change) }
 }
 
+/// A batch needs the new value of a `distinct` key, to tell at its end whether that is the old one again.
+#[inline(always)]
+fn needs_new<V>(wants: Wants, same: Option<SameFn<V>>) -> bool {
+    wants.has(Wants::NEW) || same.is_some() && dispatch::is_batching()
+}
+
 #[inline(always)]
 fn as_text(value: &dyn Any) -> Option<&String> {
     value.downcast_ref()
@@ -108,7 +114,7 @@ fn store_planned<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy
     let Some(plan) = (if unchanged { None } else { Plan::begin(&slot, meta.index) }) else {
         return dispatch::flushing(|| store_plainly(slot, value));
     };
-    let new = copy_if(plan.wants.has(Wants::NEW), &slot, &value, copy);
+    let new = copy_if(needs_new(plan.wants, meta.same), &slot, &value, copy);
     let old = Some(mem::replace(&mut *slot, value));
     finish(plan, slot, Replaced { old, new, copy, same: meta.same });
 }
@@ -176,7 +182,7 @@ pub(super) fn update_for<'a, V: 'static, R>(
         if same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
             return drop(slot);
         }
-        let new = copy_if(wants.has(Wants::NEW), &slot, &*slot, copy);
+        let new = copy_if(needs_new(wants, same), &slot, &*slot, copy);
         publish(slot, Replaced { old, new, copy, same });
     })
 }

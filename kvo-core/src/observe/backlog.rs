@@ -39,6 +39,8 @@ pub(super) struct Backlog {
     /// The turn's holder has kept a writer waiting for too long, and has not moved since.
     stalled: bool,
     sleepers: u32,
+    /// How many of the jobs are `Forwarded`.
+    forwarded: usize,
 }
 
 impl Backlog {
@@ -77,6 +79,7 @@ pub(super) fn push(books: &mut Books<'_, '_>, thread: Option<ThreadId>, job: Job
     if books.backlog.jobs.is_empty() {
         books.raise(Flag::Jobs);
     }
+    books.backlog.forwarded += usize::from(matches!(job, Job::Forwarded(..)));
     books.backlog.jobs.push_back((thread, job));
 }
 
@@ -89,6 +92,28 @@ pub(super) fn schedule_settle(host: &AnyObject, id: Id, stage: Stage) {
         }
     }
     dispatch::schedule(stage, Task { object: host.clone(), run: settle, argument: id.0, key: None });
+}
+
+/// A linked listener's first settle keeps its place among the writes if it can. If it has to wait, it may hear part of
+/// a later write first, and so waits for all of that.
+pub(super) fn schedule_first_settle(host: &AnyObject, id: Id) {
+    fn settle(host: &AnyObject, id: u64) {
+        if !try_call(host, Id(id), Call::Settle) {
+            schedule_settle(host, Id(id), Stage::Settle);
+        }
+    }
+    dispatch::schedule(Stage::Deliver, Task { object: host.clone(), run: settle, argument: id.0, key: None });
+}
+
+/// Queues a notice of the host's own for one of its listeners, if notices of earlier writes to other objects may be
+/// waiting for that. Returns whether it did.
+pub(super) fn relay_later(host: &AnyObject, id: Id, tag: u32, notice: &Notice<'_>) -> bool {
+    let behind = host.info().desk.has(Flag::Jobs) && host.books().backlog.forwarded > 0;
+    if behind {
+        let job = Job::Forwarded(id, tag, notice.to_record());
+        post(&mut host.books(), host, job);
+    }
+    behind
 }
 
 /// Returns once the job with this ticket has been run, or left to another thread.
@@ -156,6 +181,7 @@ fn moved(mut books: Books<'_, '_>, object: &AnyObject) {
 fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
     let (_, job) = books.backlog.jobs.pop_front().expect("the caller saw a job");
     books.backlog.started += 1;
+    books.backlog.forwarded -= usize::from(matches!(job, Job::Forwarded(..)));
     if books.backlog.jobs.is_empty() {
         books.lower(Flag::Jobs);
         books.backlog.jobs.shrink_to(64);
@@ -176,7 +202,7 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
 
 fn deliver(turn: &mut Turn<'_>, object: &AnyObject, record: Record) {
     let Record { head, ref payload } = record;
-    if head.batched && !head.continues && !head.more && payload.is_void() {
+    if (head.batched || head.manual) && !head.continues && !head.more && payload.is_void() {
         return broadcast(turn, object, &Notice::new(Head { void: true, ..head }, &**payload));
     }
     if head.owes_prior && !head.continues {

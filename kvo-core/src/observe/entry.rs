@@ -116,10 +116,14 @@ impl Entry {
 
     #[inline(always)]
     pub(super) fn hears(&self, head: &Head) -> bool {
-        self.wants.has(Wants(head.phase as u8))
-            && match self.wants.has(Wants::REREADS) {
-                true => self.since < head.seq || head.manual,
-                false => self.since < head.seq && !head.void,
+        let (wants, later) = (self.wants, self.since < head.seq);
+        wants.has(Wants(head.phase as u8))
+            && match (head.void, wants.has(Wants::REREADS)) {
+                (false, rereads) => later || rereads && head.manual,
+                // A prior notice that `will_change` sent has to be followed by its change.
+                (true, rereads) => {
+                    later && (rereads && head.batched || head.manual && wants.has(Wants::PRIOR))
+                }
             }
     }
 

@@ -6,7 +6,7 @@ use super::entry::{Call, Nobody, Role};
 use super::listener::{AnyListener, Cx, Id, Listener, Site};
 use super::subscription::{Subscription, Terms};
 use super::table::Table;
-use crate::dispatch::Stage;
+use crate::dispatch::{self, Stage};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject, Crossing, HasBooks, WeakObject};
@@ -25,9 +25,16 @@ pub(crate) struct Address {
     pub(super) site: Site,
     /// The host is an anchor, which lives for as long as anything is linked to it.
     pub(super) anchored: bool,
+    /// The thread-safe object that a local anchor stands in for.
+    pub(super) subject: Option<WeakObject>,
 }
 
 impl Address {
+    /// Has `subject` live for as long as notices wait for the listener's thread, because the callback is shown it.
+    pub(crate) fn stand_in_for(&mut self, subject: &AnyObject) {
+        self.subject = Some(subject.downgrade());
+    }
+
     /// Has `source` forward `topic` to the listener, under `tag`.
     pub(crate) fn link(&self, source: &impl HasBooks, topic: Topic, wants: Wants, tag: u32) -> Subscription {
         let terms = |role| Terms { topic, wants, role, thunk: None, site: &self.site };
@@ -80,7 +87,11 @@ impl Address {
         let keep = self.anchored.then(|| self.host.upgrade()).flatten();
         let target = Target { host: self.host.clone(), _keep: keep, id: self.id, tag, values };
         match local && !source.is_local() {
-            true => AnyListener::new(Arc::new(Remote { target, inbox: Mutex::default() })),
+            true => AnyListener::new(Arc::new(Remote {
+                target,
+                subject: self.subject.clone(),
+                inbox: Mutex::default(),
+            })),
             false => AnyListener::new(target),
         }
     }
@@ -99,6 +110,7 @@ struct Target {
 /// Forwards from a thread-safe object to a local listener.
 struct Remote {
     target: Target,
+    subject: Option<WeakObject>,
     inbox: Mutex<Inbox>,
 }
 
@@ -207,11 +219,12 @@ impl Remote {
         let posted = mem::replace(&mut inbox.posted, true);
         drop((inbox, dropped));
         if !posted {
-            let remote = self.clone();
+            let (remote, subject) = (self.clone(), self.subject.as_ref().and_then(WeakObject::upgrade));
             // If the thread has ended there is nobody to tell.
             _ = owner.post(Box::new(move || {
                 remote.inbox.lock().posted = false;
                 remote.collect();
+                subject.into_iter().for_each(dispatch::keep_until_delivered);
             }));
         }
     }

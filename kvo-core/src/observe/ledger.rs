@@ -9,7 +9,7 @@ use crate::hint::{rarely, unlikely};
 use crate::mailbox::ThreadId;
 use crate::notice::{Payload, Record, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag};
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::mem;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub(crate) struct Ledger {
     /// How many keys are held by a batch or are between `will_change` and `did_change`.
     cautions: u32,
     /// At most one of each type.
-    attachments: Vec<Box<dyn Any>>,
+    attachments: Vec<(TypeId, Box<dyn Any>)>,
 }
 
 #[derive(Default)]
@@ -191,10 +191,10 @@ impl Ledger {
     /// State that a higher layer keeps on this object, dropped with it.
     pub(crate) fn attachment<A: Any + Default>(&mut self) -> &mut A {
         let position =
-            self.attachments.iter().position(|attachment| attachment.is::<A>()).unwrap_or_else(|| {
-                self.attachments.push(Box::new(A::default()));
+            self.attachments.iter().position(|(id, _)| *id == TypeId::of::<A>()).unwrap_or_else(|| {
+                self.attachments.push((TypeId::of::<A>(), Box::new(A::default())));
                 self.attachments.len() - 1
             });
-        self.attachments[position].downcast_mut().expect("found by its type")
+        self.attachments[position].1.downcast_mut().expect("found by its type")
     }
 }

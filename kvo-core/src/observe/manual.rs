@@ -73,11 +73,11 @@ pub(crate) fn did_change(object: &AnyObject, key: u32) {
         return;
     }
     drop(books);
-    new = snapshot(&data, key, Side::New, wants.has(Wants::NEW));
+    new = snapshot(&data, key, Side::New, wants.has(Wants::NEW) || object.isa().key_at(key).distinct);
     if !will.payload.absorb(&mut *new) && wants.has(Wants::NEW) {
         std::mem::swap(&mut will.payload, &mut new);
     }
-    if data.lend(|_| will.payload.is_void()) {
+    if !wants.has(Wants::PRIOR) && data.lend(|_| will.payload.is_void()) {
         return;
     }
     will.head = Head { phase: Phase::Final, manual: true, origin: dispatch::origin(), ..will.head };

@@ -1,6 +1,6 @@
 //! Adding and removing listeners, and swapping the isa with the first and the last.
 
-use super::backlog::schedule_settle;
+use super::backlog::{schedule_first_settle, schedule_settle};
 use super::entry::{Nobody, Role};
 use super::forward::Address;
 use super::listener::{AnyListener, Id, Listener, ObserverInfo, Site};
@@ -56,7 +56,7 @@ impl Subscription {
             Some(table) => table.seat(ticket).fill(listener),
             None => post(&mut books, Mail::Add(ticket, listener)),
         }
-        Self { object: Some(books.downgrade()), id: ticket.id }
+        Self { object: Some(object.downgrade()), id: ticket.id }
     }
 
     /// Holds a place for a listener that comes later.
@@ -123,9 +123,9 @@ impl Subscription {
         dispatch::deferring(|| {
             let subscription = Self::awaiting(host, &site);
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
-            let listener = build(Address { host: host.downgrade(), id, site, anchored });
+            let listener = build(Address { host: host.downgrade(), id, site, anchored, subject: None });
             send(host.books(), Mail::Fill(id, AnyListener::new(listener)));
-            schedule_settle(host, id, Stage::Deliver);
+            schedule_first_settle(host, id);
             if anchored && host.is_local() {
                 subscription.end_with_thread();
             }
@@ -182,14 +182,10 @@ impl Drop for Subscription {
     fn drop(&mut self) {
         #[inline(never)]
         fn end(object: WeakObject, id: Id) {
-            match object.into_visit() {
-                Ok(object) => remove(object.books(), id),
-                Err(weak) => {
-                    if let Some(owner) = weak.must_return_to() {
-                        owner.drop_there(Subscription { object: Some(weak), id });
-                    }
-                }
-            }
+            object.release_from(
+                #[inline(always)]
+                move |object| remove(object.books(), id),
+            );
         }
         if let Some(object) = self.object.take() {
             end(object, self.id);

@@ -1,6 +1,6 @@
 //! An object's listeners: a list for each topic, and those that hear only what is forwarded to them.
 
-use super::backlog::schedule_settle;
+use super::backlog::{relay_later, schedule_settle};
 use super::entry::{Call, Entry, Role, Ticket};
 use super::list::{List, Place};
 use super::listener::{AnyListener, Cx, Id};
@@ -182,13 +182,20 @@ impl Table {
     pub(super) fn tell(&mut self, host: &AnyObject, topic: Topic, position: usize, notice: &Notice<'_>) {
         let entry = &mut self.lists[topic.position()].entries[position];
         if !entry.hears(&notice.head) {
-            if notice.head.manual {
+            if notice.head.manual && !notice.head.void {
                 self.tell_late_link(host, topic, position, notice.head);
             }
             return;
         }
         match entry.role {
-            Role::Relays(id, tag) => self.call(host, id, Call::Hear(tag, notice)),
+            Role::Relays(id, tag) if entry.wants.only_rereads() => {
+                self.call(host, id, Call::Hear(tag, notice))
+            }
+            Role::Relays(id, tag) => guarded(|| {
+                if !relay_later(host, id, tag, notice) {
+                    self.call(host, id, Call::Hear(tag, notice));
+                }
+            }),
             _ => entry.call(host, Call::Hear(Cx::UNTAGGED, notice)),
         }
     }

@@ -104,7 +104,10 @@ where
 {
     let Request { listener: mut sink, wants, starts, local, site, .. } = request;
     let anchor = (local && !root.is_local()).then(|| AnyObject::anchor(true));
-    Subscription::linked(anchor.as_ref().unwrap_or(root), site, |address| {
+    Subscription::linked(anchor.as_ref().unwrap_or(root), site, |mut address| {
+        if anchor.is_some() {
+            address.stand_in_for(root);
+        }
         sink.place(&address);
         let anchored = anchor
             .as_ref()

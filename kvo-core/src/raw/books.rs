@@ -1,9 +1,9 @@
 //! The books: the lock on an object's ledger, held briefly and never while code of the user's runs.
 
+use super::AnyObject;
 use super::desk::{Desk, Flag, TAKEN};
 use super::guard::{Held, Writing, refuse};
 use super::turn::{Focus, Turn};
-use super::{AnyObject, WeakObject};
 use crate::deadlock::Mode;
 use crate::hint::{rarely, unlikely};
 use crate::observe::{Ledger, Table};
@@ -173,12 +173,6 @@ impl<'a> Books<'a, '_> {
     #[inline(always)]
     pub(crate) fn object(&self) -> &'a AnyObject {
         self.object
-    }
-
-    #[inline(always)]
-    pub(crate) fn downgrade(&self) -> WeakObject {
-        // SAFETY: this thread has been let into the object.
-        unsafe { self.object.downgrade_as(self.local) }
     }
 
     /// Takes the turn if it is free and nothing is waiting for it.

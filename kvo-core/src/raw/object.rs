@@ -26,9 +26,9 @@ pub(super) struct Header {
     pub(super) info: AtomicPtr<Info>,
     pub(super) lock: Lock,
     strong: AtomicU32,
-    /// The strong pointers hold one between them.
+    /// The strong pointers hold one between them. Any thread may change it, even once a local object's has ended.
     weak: AtomicU32,
-    /// The thread of a local object. No other changes its counts, or touches its lock, info or struct.
+    /// The thread of a local object. No other changes its strong count, or touches its lock, info or struct.
     owner: Option<ThreadId>,
     flags: AtomicU8,
 }
@@ -85,8 +85,7 @@ fn increment(count: &AtomicU32, local: bool) {
 fn decrement(count: &AtomicU32, local: bool) -> bool {
     if local {
         let remaining = count.load(Ordering::Relaxed) - 1;
-        // Released, because the last weak pointer may be freed on another thread.
-        count.store(remaining, Ordering::Release);
+        count.store(remaining, Ordering::Relaxed);
         return remaining == 0;
     }
     let last = count.fetch_sub(1, Ordering::Release) == 1;
@@ -142,7 +141,7 @@ impl Header {
 pub struct AnyObject(NonNull<Header>);
 
 // SAFETY: a thread-safe object's struct is `Send + Sync` (see `allocate`), and so is its info (see the module
-// above). Each way to a local object's counts, lock, info or struct checks the thread first.
+// above). Each way to a local object's strong count, lock, info or struct checks the thread first.
 unsafe impl Send for AnyObject {}
 // SAFETY: as above.
 unsafe impl Sync for AnyObject {}
@@ -272,16 +271,7 @@ impl AnyObject {
 
     #[inline]
     pub(crate) fn downgrade(&self) -> WeakObject {
-        // SAFETY: the argument comes from `enter`.
-        unsafe { self.downgrade_as(self.header().enter()) }
-    }
-
-    /// # Safety
-    ///
-    /// As for `retain`.
-    #[inline(always)]
-    pub(super) unsafe fn downgrade_as(&self, local: bool) -> WeakObject {
-        increment(&self.header().weak, local);
+        increment(&self.header().weak, false);
         WeakObject(self.0)
     }
 
@@ -364,14 +354,8 @@ impl WeakObject {
 
     /// A count of one is ours alone, and no strong pointer is left to make another.
     #[inline(always)]
-    fn is_last(&self) -> bool {
+    pub(super) fn is_last(&self) -> bool {
         self.header().weak.load(Ordering::Acquire) == 1
-    }
-
-    /// The other thread that has to drop this. The last pointer needs none, so it is freed even if that one has ended.
-    #[inline(always)]
-    pub(crate) fn must_return_to(&self) -> Option<ThreadId> {
-        self.header().foreign_owner().filter(|_| !self.is_last())
     }
 
     /// The object, unless it is gone or belongs to another thread.
@@ -403,22 +387,12 @@ impl WeakObject {
         }
         Some((AnyObject(self.0), owner.is_some()))
     }
-
-    /// # Safety
-    ///
-    /// The caller must have a strong pointer, and `local` must be what [`Header::enter`] would return.
-    #[inline(always)]
-    pub(super) unsafe fn release_while_alive(self, local: bool) {
-        // The strong pointers hold one count, so this is not the last.
-        decrement(&self.header().weak, local);
-        mem::forget(self);
-    }
 }
 
 impl Clone for WeakObject {
     #[inline]
     fn clone(&self) -> Self {
-        increment(&self.header().weak, self.header().enter());
+        increment(&self.header().weak, false);
         Self(self.0)
     }
 }
@@ -427,10 +401,7 @@ impl Drop for WeakObject {
     #[inline]
     fn drop(&mut self) {
         let header = self.header();
-        if let Some(owner) = self.must_return_to() {
-            return owner.drop_there(Self(self.0));
-        }
-        if self.is_last() || decrement(&header.weak, header.owner.is_some()) {
+        if self.is_last() || decrement(&header.weak, false) {
             let layout = header.isa().shape().layout;
             // SAFETY: this was the last pointer, and `allocate` boxed the object with this layout.
             unsafe { alloc::dealloc(self.0.as_ptr().cast(), layout) }

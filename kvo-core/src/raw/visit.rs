@@ -1,6 +1,7 @@
 //! A short-lived strong pointer, which checks the thread once and not at every step.
 
 use super::{AnyObject, Books, WeakObject};
+use crate::mailbox::ThreadId;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
@@ -20,13 +21,20 @@ impl WeakObject {
         Some(Visit { object: ManuallyDrop::new(object), local, thread: PhantomData })
     }
 
-    /// As `visit`, for the pointer's last use.
+    /// Takes something off the object with `release`, unless it has gone. For a local object of another thread,
+    /// that thread does so later.
     #[inline(always)]
-    pub(crate) fn into_visit(self) -> Result<Visit, Self> {
-        let Some(visit) = self.visit() else { return Err(self) };
-        // SAFETY: the visit is a strong pointer; for `local`, see the field.
-        unsafe { self.release_while_alive(visit.local) };
-        Ok(visit)
+    pub(crate) fn release_from(self, release: impl FnOnce(&Visit) + Send + 'static) {
+        #[cold]
+        fn send_back(owner: ThreadId, object: WeakObject, release: impl FnOnce(&Visit) + Send + 'static) {
+            // If the thread has ended, only the pointer is left to drop.
+            _ = owner.send_back(Box::new(move || _ = object.visit().as_ref().map(release)));
+        }
+        if let Some(visit) = self.visit() {
+            release(&visit);
+        } else if let Some(owner) = self.owner().filter(|owner| !owner.is_current() && !self.is_last()) {
+            send_back(owner, self, release);
+        }
     }
 }
 

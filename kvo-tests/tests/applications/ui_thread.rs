@@ -247,3 +247,22 @@ fn frames_that_a_worker_ends_leave_nothing_behind_without_run_pending() {
     }
     assert_eq!(repaints.take(), Vec::from_iter(1..=50));
 }
+
+#[test]
+fn what_a_worker_wrote_before_dropping_the_last_handle_still_arrives() {
+    let (first, second) = (job(0), job(7));
+    first.set_next(Some(second));
+    let own = record(&first, key_path!(Job.done), Options::empty());
+    let doubled = record(&first, key_path!(Job.double), Options::empty());
+    let next = record(&first, key_path!(Job.next.done), Options::empty());
+    let weak = first.downgrade();
+    elsewhere(move || {
+        first.next().unwrap().set_done(8);
+        (1..=2).for_each(|done| first.set_done(done));
+    });
+    run_pending();
+    assert_eq!(own.take(), [(Some(0), Some(1)), (Some(1), Some(2))]);
+    assert_eq!(doubled.take(), [(Some(0), Some(4))]);
+    assert_eq!(next.take(), [(Some(Some(7)), Some(Some(8)))]);
+    assert_eq!(weak.upgrade(), None);
+}

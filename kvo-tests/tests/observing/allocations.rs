@@ -70,3 +70,11 @@ fn dropping_an_observed_object_frees_everything() {
     live_and_die();
     assert_eq!(measure(live_and_die).bytes_current, 0);
 }
+
+#[test]
+fn a_small_observer_is_added_and_removed_without_allocating() {
+    let (p, step) = (person(), 2);
+    let churn = || drop(p.observe(key_path!(Person.age), move |p, age| p.set_x(age + step)));
+    churn();
+    assert_eq!(measure(churn).count_total, 0);
+}

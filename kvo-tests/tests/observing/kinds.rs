@@ -61,3 +61,16 @@ fn the_subclass_exists_from_the_first_observer_on() {
     drop((a, lantern));
     assert_eq!(Class::named("KVONotifying_Lantern"), Some(subclass));
 }
+
+#[test]
+fn what_points_to_a_local_object_frees_it_after_its_thread_has_ended() {
+    let make = || {
+        let widget = WidgetRef::new(Widget { label: "".into() });
+        let hook = widget.hook(key_path!(Widget.label), |_, label, next| next(label));
+        let observations = [(); 2].map(|()| widget.observe(key_path!(Widget.label), |_, _| {}));
+        (hook, observations)
+    };
+    let leftovers = thread::spawn(make).join().unwrap();
+    let freed = allocation_counter::measure(|| drop(leftovers)).bytes_current;
+    assert_eq!(-freed, Class::of::<Widget>().instance_size() as i64);
+}

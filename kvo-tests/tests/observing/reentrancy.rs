@@ -349,3 +349,30 @@ fn an_observer_added_during_a_mutation_hears_only_later_writes() {
     p.set_age(2);
     assert_eq!(log.take(), ["1->2"]);
 }
+
+#[test]
+fn an_update_is_not_heard_by_observers_that_its_closure_adds_or_removes() {
+    let (p, log) = (person(), Log::new());
+    let watch = |name| p.add_observer(key_path!(Person.age), old_and_new(), record_as(name, &log));
+    let (removed, _stays) = (watch("A"), watch("B"));
+    p.set_age(1);
+    let _added = p.update_age(|age| {
+        *age = 2;
+        drop(removed);
+        watch("C")
+    });
+    p.set_age(3);
+    assert_eq!(log.take(), ["A 0->1", "B 0->1", "B 1->2", "B 2->3", "C 2->3"]);
+}
+
+#[test]
+fn what_an_update_writes_to_other_objects_is_heard_before_it() {
+    let ([p, q], log) = ([person(), person()], Log::new());
+    let _a = p.add_observer(key_path!(Person.age), old_and_new(), record_as("p", &log));
+    let _b = q.add_observer(key_path!(Person.age), old_and_new(), record_as("q", &log));
+    p.update_age(|age| {
+        q.set_age(5);
+        *age = 1;
+    });
+    assert_eq!(log.take(), ["q 0->5", "p 0->1"]);
+}

@@ -184,3 +184,26 @@ fn a_batch_may_span_a_hundred_thousand_objects() {
     });
     assert!(log.take().into_iter().eq(0..100_000));
 }
+
+#[test]
+fn a_distinct_key_that_comes_back_is_silent_whatever_the_options() {
+    for options in [Options::NEW, Options::OLD, Options::PRIOR, Options::empty()] {
+        let frame = frame();
+        let log = watch!(frame, key_path!(Frame.border), options);
+        batch(|| [1, 0].map(|border| frame.set_border(border)));
+        batch(|| [1, 0].map(|border| frame.update_border(|old| *old = border)));
+        assert_eq!(log.take(), NOTHING, "{options:?}");
+    }
+}
+
+#[test]
+fn announcing_a_distinct_key_that_stays_tells_only_those_who_had_the_prior_notice() {
+    let frame = frame();
+    let plain = watch!(frame, key_path!(Frame.border), Options::empty());
+    frame.changing(key_path!(Frame.border), || {});
+    let early = watch!(frame, key_path!(Frame.border), Options::PRIOR | old_and_new());
+    frame.changing(key_path!(Frame.border), || {});
+    batch(|| frame.changing(key_path!(Frame.border), || {}));
+    assert_eq!(plain.take(), NOTHING);
+    assert_eq!(early.take(), ["prior 0->_", "0->0", "prior 0->_", "0->0"]);
+}

@@ -337,3 +337,30 @@ fn observing_a_computed_key_overrides_the_setters_of_its_inputs() {
     assert_eq!(plot.isa().method_names(), ["class", "dealloc", "is_kvo", "set_width", "set_height"]);
     assert_eq!(plot.class().keys(), ["width", "height", "owner", "area"]);
 }
+
+observable! {
+    #[observable(computed(total: i32))]
+    struct Whole {
+        weight: i32,
+        part: NodeRef,
+    }
+}
+
+impl WholeRef {
+    fn total(&self) -> i32 {
+        self.weight() + self.part().x()
+    }
+}
+
+#[test]
+fn a_computed_key_that_is_observed_inside_a_batch_hears_the_rest_of_it_once() {
+    let part = node("part");
+    let whole = WholeRef::new(Whole { weight: 0, part: part.clone() });
+    let log = batch(|| {
+        let log = watch!(whole, key_path!(Whole.total));
+        whole.set_weight(1);
+        part.set_x(2);
+        log
+    });
+    assert_eq!(log.take(), ["0->3"]);
+}

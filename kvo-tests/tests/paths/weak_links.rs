@@ -84,3 +84,16 @@ fn a_death_inside_an_observer_waits_for_that_observer() {
     p.set_age(1);
     assert_eq!(log.take(), ["observer ends", "Some(q)->None"]);
 }
+
+#[test]
+fn a_path_that_has_left_its_own_root_does_not_hear_it() {
+    let [p, q, r] = nodes();
+    p.set_peer(q.downgrade());
+    q.set_peer(p.downgrade());
+    let log = watch!(p, key_path!(Node.peer.peer.name));
+    node("other").read(|_| {
+        q.set_peer(r.downgrade());
+        p.rename("too late");
+    });
+    assert_eq!(log.take(), ["Some(p)->Some(r)"]);
+}
