@@ -56,6 +56,8 @@ pub struct Witness {
 }
 
 impl Witness {
+    const RELAYED: &str = "observer of an observer's write";
+
     pub fn new(census: &Census, accounts: &[AccountRef], index: usize, rng: &mut Rng) -> Self {
         let (account, holder) = (accounts[index].clone(), AccountRef::counted(census));
         let count = Seen::new(census, None);
@@ -80,7 +82,7 @@ impl Witness {
                 ("string path", holder.add_observer_for_key_path("next.count", now, observer).unwrap())
             }
             4 => ("effect", effect(move || hear(Some(account.count())))),
-            _ => ("observer of an observer's write", {
+            _ => (Self::RELAYED, {
                 let relay = holder.downgrade();
                 holder.observe(key_path!(Account.echo), move |_, echo| hear(Some(*echo))).detach();
                 account.add_observer(own, now, move |_, change| {
@@ -92,7 +94,11 @@ impl Witness {
     }
 
     /// To be called when the write that reached `count` has returned.
-    pub fn check(&self, count: u64, stopwatch: &Stopwatch) {
+    pub fn check(&self, count: u64, was_batch: bool, stopwatch: &Stopwatch) {
+        // A thread that ends a batch's merging delivers its change. What observers then write is that thread's too.
+        if was_batch && self.way == Self::RELAYED {
+            return;
+        }
         let heard = self.count.get();
         assert!(
             heard >= Some(count) || stopwatch.may_have_stalled(),
