@@ -122,8 +122,6 @@ fn add(node: &NodeRef) {
         let paths = style.paths.iter().filter(|(_, path)| !needs_list || path.ends_with(&[Key::Items]));
         let &(from_frame, path) = rng.choice(Vec::from_iter(paths))?;
         let (root, ticket) = (if from_frame { FRAME } else { node.index() }, Arc::new(model.observers.len()));
-        // Without `NEW`, a batch that restores a `distinct` key still notifies.
-        let options = if path.ends_with(&[Key::Mode]) { options | Options::NEW } else { options };
         let mut observer = Expectation::new(sort, root, path, options, &model.graph);
         if world.depth > 0 {
             model.observers.iter_mut().chain([&mut observer]).for_each(Expectation::allow_repeat);

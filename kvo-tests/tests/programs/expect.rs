@@ -50,7 +50,8 @@ struct Turn {
     passed: usize,
     /// How many changes it has heard.
     heard: usize,
-    repeats: usize,
+    /// A batch's changes may have been kept apart.
+    split: bool,
     /// It has heard nothing since the latest step.
     behind: bool,
     /// A link on its path was written, so it may hear several steps as one.
@@ -151,10 +152,9 @@ impl Expectation {
         self.turn.silenced && !self.is_exact()
     }
 
-    /// After an observer is added in a batch, or a silent write, a path or computed key may hear that batch twice,
-    /// and a `distinct` key that it restores may notify.
+    /// A batch that restores a `distinct` key may notify, if an observer joins or a silent write comes in between.
     pub fn allow_repeat(&mut self) {
-        self.turn.repeats = 1;
+        self.turn.split = true;
     }
 
     pub fn open_gap(&mut self) {
@@ -255,8 +255,7 @@ impl Expectation {
         }
         let is_as_announced = announced.as_ref().is_none_or(|prior| *prior == old);
         ensure!(is_as_announced || known.is_none() && !self.is_exact(), "the prior notice had {announced:?}");
-        let next =
-            self.turn.steps.get(self.turn.passed).filter(|_| self.turn.repeats > 0 && self.is_distinct());
+        let next = self.turn.steps.get(self.turn.passed).filter(|_| self.turn.split && self.is_distinct());
         if self.is_exact() && next.is_some_and(|step| step.old == step.new && agrees(&new, &step.new)) {
             (self.turn.passed, self.known) = (self.turn.passed + 1, new);
             return Ok(());
@@ -268,8 +267,8 @@ impl Expectation {
             return Ok(());
         }
         let is_repeat = self.is_distinct() && announced.is_none() && old.is_some() && old == new;
-        let Turn { steps, passed, heard, repeats, .. } = &mut self.turn;
-        ensure!(*heard <= steps.len() + *repeats, "more changes than writes: {steps:?}");
+        let Turn { steps, passed, heard, .. } = &mut self.turn;
+        ensure!(*heard <= steps.len(), "more changes than writes: {steps:?}");
         ensure!(known.as_ref().is_none_or(|known| agrees(&old, known)), "the old value should be {known:?}");
         ensure!(!is_repeat, "a distinct key repeated itself");
         let from = passed.saturating_sub(1);

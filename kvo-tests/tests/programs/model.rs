@@ -202,12 +202,6 @@ impl Model {
             let reads = observer.reads(&self.graph);
             if let Some(first) = reads.iter().position(|place| places.contains(place)) {
                 let old = self.graph.read(observer.root, observer.path).0;
-                // A path that has just been rewired away from its own root may hear one more write there.
-                let is_loop =
-                    observer.path.len() == 3 && reads.last().is_some_and(|end| end.0 == observer.root);
-                if is_loop && first + 1 < reads.len() {
-                    observer.open_gap();
-                }
                 touched.push((observer, old, first, reads.len()));
             }
         }
