@@ -8,6 +8,7 @@ use super::mount::Mount;
 use crate::graph::sequence::{Sequence, Slot};
 use crate::graph::tags::Tags;
 use crate::observe::Address;
+use crate::serial::order::{unmark, unmarked};
 use crate::serial::sketch::Found;
 use serde_json::{Map, Result, Value};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -60,7 +61,9 @@ pub(super) struct Mirror {
     places: HashMap<Id, Place>,
     ids: Tags,
     pub(super) operations: Vec<Operation>,
-    /// The hashed sets that have changed, which `operations` say nothing of yet.
+    /// The lists whose order a replica may not share.
+    pub(super) unordered: BTreeSet<Id>,
+    /// Those of them that have changed, which `operations` say nothing of yet.
     pub(super) reshuffled: BTreeSet<Id>,
 }
 
@@ -73,6 +76,7 @@ impl Mirror {
             places: HashMap::new(),
             ids: Tags::default(),
             operations: Vec::new(),
+            unordered: BTreeSet::new(),
             reshuffled: BTreeSet::new(),
         }
     }
@@ -114,8 +118,9 @@ impl Mirror {
             return self.mount(place, child).map(Item::Object);
         }
         let (id, node) = match value {
-            Value::Array(values) => {
+            Value::Array(mut values) => {
                 let (id, mut list) = (self.allocate(place), Sequence::default());
+                self.unordered.extend(unmark(&mut values).then_some(id));
                 for value in values {
                     let slot = list.insert(list.len(), Item::default());
                     *list.get_mut(slot) = self.build(Place::Element(id, slot), value, found)?;
@@ -138,6 +143,7 @@ impl Mirror {
     fn free(&mut self, item: &Item) {
         let (Item::Node(id) | Item::Object(id)) = item else { return };
         self.places.remove(id);
+        self.unordered.remove(id);
         match self.nodes.remove(id) {
             Some(Node::List(list)) => list.values().for_each(|item| self.free(item)),
             Some(Node::Map(map)) => map.values().for_each(|item| self.free(item)),
@@ -164,7 +170,7 @@ impl Mirror {
             Item::Leaf(leaf) => leaf == value,
             Item::Object(id) => *value == self.mounts[id].token,
             Item::Node(id) => match (&self.nodes[id], value) {
-                (Node::List(list), Value::Array(values)) if list.len() == values.len() => {
+                (Node::List(list), Value::Array(values)) if list.len() == unmarked(values).len() => {
                     iter::zip(list.slots(), values).all(|(slot, value)| self.matches(list.get(slot), value))
                 }
                 (Node::Map(map), Value::Object(values)) if map.len() == values.len() => map
@@ -210,6 +216,7 @@ impl Mirror {
     }
 
     fn update_list(&mut self, id: Id, path: &str, mut values: Vec<Value>, found: &Found) -> Result<()> {
+        self.unordered.extend(unmark(&mut values).then_some(id));
         self.with_node(id, |mirror, node| {
             let Node::List(list) = node else { unreachable!("the caller saw a list") };
             let slots = list.slots();

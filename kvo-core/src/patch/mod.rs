@@ -20,9 +20,10 @@ use crate::key::Probe;
 use crate::model::{Reference, object_of};
 use crate::observe::{Observation, Site, Subscription};
 use crate::raw::SendIf;
+use crate::serial::elements::HasElements;
 use crate::serial::revive::Reviver;
 use crate::serial::sketch::Child;
-use crate::value::json::{Elements, HasElements};
+use crate::value::json::Elements;
 use crate::{Error, untracked};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -54,7 +55,7 @@ pub trait Patches: Reference<Model: Serialize> {
     /// object cannot be serialized, patches are empty and have an [`error`](Patch::error).
     ///
     /// The observer keeps a copy of the JSON. A write costs what it changes: the new value of a field, or the edited
-    /// elements of a collection. A `HashSet` has no positions that a replica would share, so it is replaced whole.
+    /// elements of a collection. An array whose order a replica might not share, such as a `HashSet`'s, is replaced whole.
     #[track_caller]
     fn observe_patches(&self, f: impl FnMut(&Self, &Patch) + SendIf<Self::Kind> + 'static) -> Observation {
         let patcher = |address| untracked(|| observe::Patcher::new(address, self, f));

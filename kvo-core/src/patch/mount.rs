@@ -10,7 +10,7 @@ use crate::observe::{self, Address, Subscription};
 use crate::raw::{AnyObject, WeakObject};
 use crate::serial::form::{Form, Former, Source};
 use crate::serial::nesting::Level;
-use crate::serial::sketch::{Child, Found, sketch};
+use crate::serial::sketch::{Child, Found, marked_sketch};
 use serde::ser::Error as _;
 use serde_json::{Error, Result, Value};
 use std::any::Any;
@@ -91,7 +91,8 @@ impl Edit {
             });
             Ok((name.transpose()?, inserted.into_iter().collect::<Result<Value>>()?))
         };
-        let ((name, Value::Array(inserted)), found) = sketch(serialize, |(_, values)| values).ok()? else {
+        let ((name, Value::Array(inserted)), found) = marked_sketch(serialize, |(_, values)| values).ok()?
+        else {
             return None;
         };
         found.inlined.is_empty().then(|| Self {
@@ -112,7 +113,7 @@ impl Mount {
         self.inlined.is_empty()
     }
 
-    pub(super) fn key_named(&self, name: &str) -> Option<&'static KeyInfo> {
+    fn key_named(&self, name: &str) -> Option<&'static KeyInfo> {
         self.keys.get(name).map(|member| member.key)
     }
 
@@ -283,7 +284,7 @@ impl Mirror {
                 Source::Unknown => true,
             };
             let (now, form, found, sets) = object.lock::<false>("").lend(|data| {
-                let (form, found) = sketch(|| (mount.former)(data, &filter), |form| &form.value)?;
+                let (form, found) = marked_sketch(|| (mount.former)(data, &filter), |form| &form.value)?;
                 let read = form.keys.iter().filter(|(name, _)| form.value.get(name).is_some());
                 let sorted =
                     |&(_, key): &(_, &KeyInfo)| Some((key.index(), Sorted::of(key, key.field().slot(data))?));

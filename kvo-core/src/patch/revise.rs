@@ -13,7 +13,7 @@ use crate::value::{At, Splice};
 use serde::de::Error as _;
 use serde_json::{Error, Result, Value};
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// The changes to each object, innermost first.
 pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Vec<Revision>> {
@@ -155,13 +155,17 @@ fn revise(
     let added = members.filter(|(name, value)| before.get(name).is_none() && !value.is_null());
     let added: Vec<_> = added.map(|(name, _)| name.clone()).collect();
 
+    let is_untouched = |(name, value): &(&String, &Value)| before.get(name) == Some(value);
+    let untouched = after.as_object().into_iter().flatten().filter(is_untouched);
+    let untouched = HashSet::from_iter(untouched.map(|(name, _)| name.clone()));
+
     let (mut new, mut old) = (revive(after)?, revive(before)?);
     let goal = form(&object.child, &*new)?;
     let is_unknown = |name: &&String| goal.value.get(name).is_none() && !goal.hidden.contains(&name.as_str());
     if let Some(name) = added.iter().find(is_unknown) {
         return Err(Error::custom(format_args!("it has no member `{name:.80}`")));
     }
-    let keys = transfer(&object.child, &mut *new, &mut *old, &goal.value)?;
+    let keys = transfer(&object.child, &mut *new, &mut *old, &goal.value, &untouched)?;
     let is_change = !keys.is_empty() || !splices.is_empty();
     Ok(is_change.then(|| Revision {
         object: object.child.object.clone(),
@@ -176,6 +180,28 @@ fn form(child: &Child, data: &dyn Data) -> Result<Form> {
     sketch(|| (child.former)(data, &|_, _| true), |form| &form.value).map(|(form, _)| form)
 }
 
+/// Whether two forms are the same. A hashed set has a new order each time that it is deserialized, so order does not
+/// count in the members that the patch left `untouched`.
+fn agree(a: &Value, b: &Value, untouched: &HashSet<String>) -> bool {
+    fn sorted(value: &Value) -> Value {
+        match value {
+            Value::Array(items) => {
+                let mut items = Vec::from_iter(items.iter().map(sorted));
+                items.sort_by_cached_key(Value::to_string);
+                items.into()
+            }
+            Value::Object(members) => {
+                let members = members.iter().map(|(name, member)| (name.clone(), sorted(member)));
+                BTreeMap::from_iter(members).into_iter().collect()
+            }
+            leaf => leaf.clone(),
+        }
+    }
+    let (Value::Object(a), Value::Object(b)) = (a, b) else { return a == b };
+    let same = |name, a, b| a == b || untouched.contains(name) && sorted(a) == sorted(b);
+    a.len() == b.len() && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| same(name, a, b)))
+}
+
 /// Moves keys from `new` to `old` until that has the form `goal`, and returns those that made a difference.
 ///
 /// So the keys that serde does not show, and those that the patch did not touch, keep their live values.
@@ -184,6 +210,7 @@ fn transfer(
     new: &mut dyn Data,
     old: &mut dyn Data,
     goal: &Value,
+    untouched: &HashSet<String>,
 ) -> Result<Vec<&'static KeyInfo>> {
     let mut stored: Vec<_> =
         child.class.key_table().iter().filter_map(|&key| Some((key, key.storage()?))).collect();
@@ -191,17 +218,17 @@ fn transfer(
     stored.sort_by_cached_key(|(_, storage)| !storage.differ(storage.slot(old), storage.slot(new)));
     let (mut keys, mut reached) = (Vec::new(), form(child, old)?.value);
     for (key, storage) in stored {
-        if reached == *goal {
+        if agree(&reached, goal, untouched) {
             break;
         }
         storage.swap(storage.slot_mut(old), storage.slot_mut(new));
         let next = form(child, old)?.value;
-        if next != reached {
+        if !agree(&next, &reached, untouched) {
             keys.push(key);
         }
         reached = next;
     }
-    if reached != *goal {
+    if !agree(&reached, goal, untouched) {
         return Err(Error::custom("the patch changes a field that is not a key"));
     }
     keys.sort_by_key(|key| key.index());

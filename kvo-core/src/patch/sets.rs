@@ -1,15 +1,14 @@
 //! Sets in the mirrored document, where they are arrays.
 //!
 //! A sorted set has the same positions everywhere, and they are found in a copy of its members. A hashed set has other
-//! positions in each replica, so no operation may point into one: it is replaced whole.
+//! positions in each replica, so no operation may point into an array that may be one: it is replaced whole.
 
 use super::format::Operation;
-use super::mirror::{Id, Item, Mirror, Place};
-use super::mount::Mount;
+use super::mirror::{Id, Item, Mirror};
 use crate::class::KeyInfo;
 use crate::graph::sequence::Sequence;
+use crate::value::Peek;
 use crate::value::json::Order;
-use crate::value::{Peek, Type};
 use std::any::Any;
 use std::mem;
 
@@ -48,13 +47,13 @@ impl Sorted {
 impl Mirror {
     /// Writes down an operation on something that lies in `holder`.
     pub(super) fn record(&mut self, holder: Option<Id>, operation: Operation) {
-        match holder.and_then(|holder| self.hashed_set_around(holder)) {
+        match holder.and_then(|holder| self.unordered_around(holder)) {
             Some(set) => _ = self.reshuffled.insert(set),
             None => self.operations.push(operation),
         }
     }
 
-    /// Replaces the hashed sets in which something has changed.
+    /// Replaces the unordered lists in which something has changed.
     pub(super) fn replace_reshuffled(&mut self) {
         for set in mem::take(&mut self.reshuffled) {
             if self.nodes.contains_key(&set) {
@@ -64,16 +63,9 @@ impl Mirror {
         }
     }
 
-    /// The outermost one that is `id` or holds it.
-    fn hashed_set_around(&self, id: Id) -> Option<Id> {
-        let (mut owner, mut ty) = (None::<&Mount>, None::<&'static dyn Type>);
-        self.lineage(id).find_map(|(id, place)| {
-            (owner, ty) = match (place, owner) {
-                (Place::Body(mount), _) => (self.mounts.get(mount), None),
-                (Place::Member(_, name), Some(mount)) => (None, mount.key_named(name).and_then(|key| key.ty)),
-                _ => (None, ty.and_then(|ty| Some(ty.required().container()?.item()))),
-            };
-            ty.is_some_and(|ty| ty.required().is_hashed_set()).then_some(id)
-        })
+    /// The outermost unordered list that is `id` or holds it.
+    fn unordered_around(&self, id: Id) -> Option<Id> {
+        self.unordered.first()?;
+        self.lineage(id).map(|(id, _)| id).find(|id| self.unordered.contains(id))
     }
 }

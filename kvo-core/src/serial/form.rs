@@ -3,6 +3,7 @@
 //! A member is known to be a key when serde is handed a reference to that very field. Such a member can be left out,
 //! which is what keeps the cost of one write apart from the size of its neighbours.
 
+use super::order::{Origin, Traced, Tracer};
 use crate::class::{Class, KeyInfo};
 use crate::model::{Data, Observable, part};
 use crate::value::json::member_name;
@@ -57,8 +58,16 @@ pub(crate) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter
     let mut form =
         Form { rest: rest.filter(|key| key.json.is_some_and(|map| map.name.is_some())), ..Form::default() };
     let mut map = Map::new();
-    let members =
-        Members { fields, filter, form: &mut form, map: &mut map, in_rest: false, name: String::new() };
+    let members = Members {
+        data,
+        origin: Origin::stored(part::<T>(data)),
+        fields,
+        filter,
+        form: &mut form,
+        map: &mut map,
+        in_rest: false,
+        name: String::new(),
+    };
     let value = part::<T>(data).serialize(members);
     form.value = if form.is_cut { map.into() } else { value? };
     Ok(form)
@@ -66,6 +75,8 @@ pub(crate) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter
 
 /// serde_json's serializer to a `Value`, except for the outermost struct or map.
 struct Members<'a> {
+    data: &'a dyn Data,
+    origin: Origin,
     /// Sorted by address.
     fields: Vec<(usize, &'static KeyInfo)>,
     filter: Filter<'a>,
@@ -109,7 +120,14 @@ impl Members<'_> {
             self.form.others.push(name.clone());
         }
         if (self.filter)(&name, source) {
-            self.map.insert(name, serde_json::to_value(value)?);
+            let value = match source {
+                Source::Key(key @ KeyInfo { json: Some(elements), .. }) => {
+                    (elements.whole)(key.field().slot(self.data))
+                }
+                Source::Key(_) | Source::Rest(_) => serde_json::to_value(Traced::stored(value)),
+                Source::Adapted | Source::Unknown => serde_json::to_value(self.origin.part(value)),
+            };
+            self.map.insert(name, value?);
         } else {
             self.form.left_out.push(name);
         }
@@ -120,7 +138,7 @@ impl Members<'_> {
 macro_rules! delegate {
     ($($method:ident $(<$value:ident>)? ($($argument:ident: $ty:ty),*) -> $output:ty;)*) => {$(
         fn $method $(<$value: Serialize + ?Sized>)? (self, $($argument: $ty),*) -> Result<$output> {
-            value::Serializer.$method($($argument),*)
+            Tracer::new(value::Serializer, self.origin).$method($($argument),*)
         }
     )*};
     ($($method:ident: $ty:ty),*) => { delegate!($($method(value: $ty) -> Value;)*); };
@@ -131,11 +149,11 @@ type Name = &'static str;
 impl Serializer for Members<'_> {
     type Ok = Value;
     type Error = Error;
-    type SerializeSeq = <value::Serializer as Serializer>::SerializeSeq;
-    type SerializeTuple = <value::Serializer as Serializer>::SerializeTuple;
-    type SerializeTupleStruct = <value::Serializer as Serializer>::SerializeTupleStruct;
-    type SerializeTupleVariant = <value::Serializer as Serializer>::SerializeTupleVariant;
-    type SerializeStructVariant = <value::Serializer as Serializer>::SerializeStructVariant;
+    type SerializeSeq = <Tracer<value::Serializer> as Serializer>::SerializeSeq;
+    type SerializeTuple = <Tracer<value::Serializer> as Serializer>::SerializeTuple;
+    type SerializeTupleStruct = <Tracer<value::Serializer> as Serializer>::SerializeTupleStruct;
+    type SerializeTupleVariant = <Tracer<value::Serializer> as Serializer>::SerializeTupleVariant;
+    type SerializeStructVariant = <Tracer<value::Serializer> as Serializer>::SerializeStructVariant;
     type SerializeMap = Self;
     type SerializeStruct = Self;
 
@@ -161,6 +179,14 @@ impl Serializer for Members<'_> {
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Result<Value> {
         value.serialize(self)
+    }
+
+    /// A `transparent` struct hands over its only field.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<Value> {
+        let ty = type_name::<I>().strip_prefix('&');
+        let is_field = matches!(self.fields[..], [(_, key)] if ty == Some(key.type_name()));
+        let origin = if is_field { Origin::stored(&items) } else { self.origin };
+        Tracer::new(value::Serializer, origin).collect_seq(items)
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self> {

@@ -3,10 +3,14 @@
 //! For patches it can also work on one object at a time, with the handles in it left as tokens.
 
 #[cfg(feature = "json")]
+pub(crate) mod elements;
+#[cfg(feature = "json")]
 pub(crate) mod form;
 #[cfg(feature = "json")]
 mod member;
 pub(crate) mod nesting;
+#[cfg(feature = "json")]
+pub(crate) mod order;
 #[cfg(feature = "json")]
 pub(crate) mod revive;
 #[cfg(feature = "json")]
@@ -32,7 +36,11 @@ pub fn serialize<H: Reference<Model: Serialize>, S: Serializer>(
         return serializer.serialize_str(&token);
     }
     let _level = Level::enter(Some(object_of(handle))).map_err(ser::Error::custom)?;
-    handle.read(|value| value.serialize(serializer))
+    handle.read(|value| {
+        #[cfg(feature = "json")]
+        let _inlining = sketch::Inlining::begin(value);
+        value.serialize(serializer)
+    })
 }
 
 /// A handle's `Deserialize`.

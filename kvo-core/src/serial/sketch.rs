@@ -4,6 +4,7 @@
 //! can forge one.
 
 use super::form::{Former, form_of};
+use super::order::{Tracer, bytes_of};
 use super::scope::{Scope, scoped};
 use crate::class::Class;
 use crate::model::{Reference, object_of};
@@ -16,7 +17,8 @@ use std::any::type_name;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 static SECRET: LazyLock<String> = LazyLock::new(|| {
@@ -59,6 +61,9 @@ pub(crate) struct Found {
     pub(crate) inlined: Vec<AnyObject>,
     issued: usize,
     inline_all: bool,
+    marks: bool,
+    /// Where the struct lies that is being written out in place.
+    inlining: Range<usize>,
 }
 
 impl Found {
@@ -72,6 +77,7 @@ impl Found {
             Value::Array(items) => items.iter().map(|item| self.count(item)).sum(),
             Value::Object(members) => members.values().map(|member| self.count(member)).sum(),
             _ if self.child(value).is_some() => Ok(1),
+            _ if is_mark(value) => Ok(0),
             Value::String(text) if text.starts_with(&*SECRET) => Err(Error::custom(MISPLACED)),
             _ => Ok(0),
         }
@@ -88,13 +94,25 @@ pub(crate) fn describe(error: &Error) -> String {
 
 /// Runs a serialization as a sketch.
 pub(crate) fn sketch<R>(serialize: impl Fn() -> Result<R>, value: fn(&R) -> &Value) -> Result<(R, Found)> {
-    let mut found = Found::default();
+    run(false, serialize, value)
+}
+
+/// As [`sketch`], with a mark at the end of each array whose [order](super::order) is not known.
+pub(crate) fn marked_sketch<R>(
+    serialize: impl Fn() -> Result<R>,
+    value: fn(&R) -> &Value,
+) -> Result<(R, Found)> {
+    run(true, serialize, value)
+}
+
+fn run<R>(marks: bool, serialize: impl Fn() -> Result<R>, value: fn(&R) -> &Value) -> Result<(R, Found)> {
+    let mut found = Found { marks, ..Found::default() };
     let result = scoped(&SKETCHING, &mut found, &serialize)?;
     if found.count(value(&result))? == found.issued {
         return Ok((result, found));
     }
     // Code of the user's took a handle's JSON apart, so it needs the real thing.
-    found = Found { inline_all: true, ..Found::default() };
+    found = Found { inline_all: true, marks, ..Found::default() };
     Ok((scoped(&SKETCHING, &mut found, serialize)?, found))
 }
 
@@ -102,7 +120,8 @@ pub(crate) fn sketch<R>(serialize: impl Fn() -> Result<R>, value: fn(&R) -> &Val
 pub(super) fn token_for<H: Reference<Model: Serialize>, S>(handle: &H) -> Option<String> {
     SKETCHING.with_borrow_mut(|found| {
         let found = found.as_mut()?;
-        if found.inline_all || type_name::<S>() != type_name::<value::Serializer>() {
+        let plain = [type_name::<Tracer<value::Serializer>>(), type_name::<value::Serializer>()];
+        if found.inline_all || !plain.contains(&type_name::<S>()) {
             found.inlined.push(object_of(handle).clone());
             return None;
         }
@@ -112,4 +131,41 @@ pub(super) fn token_for<H: Reference<Model: Serialize>, S>(handle: &H) -> Option
         found.issued += 1;
         Some(token)
     })
+}
+
+/// What to end an array of unknown order with, if this sketch has marks.
+pub(super) fn unordered_mark() -> Option<&'static str> {
+    SKETCHING.with_borrow(|found| found.as_ref().is_some_and(|found| found.marks)).then(|| SECRET.as_str())
+}
+
+pub(super) fn is_mark(value: &Value) -> bool {
+    *value == *SECRET
+}
+
+/// The addresses of the innermost struct that is being written out in place.
+pub(super) fn inlined_bytes() -> Range<usize> {
+    SKETCHING.with_borrow(|found| found.as_ref().map_or(0..0, |found| found.inlining.clone()))
+}
+
+/// Lasts while an object's struct is written out in place. It keeps the addresses of the one around that.
+pub(super) struct Inlining(Range<usize>);
+
+impl Inlining {
+    pub(super) fn begin<T>(value: &T) -> Self {
+        let mut inlining = Self(bytes_of(value));
+        inlining.exchange();
+        inlining
+    }
+
+    fn exchange(&mut self) {
+        SKETCHING.with_borrow_mut(|found| {
+            found.iter_mut().for_each(|found| mem::swap(&mut found.inlining, &mut self.0));
+        });
+    }
+}
+
+impl Drop for Inlining {
+    fn drop(&mut self) {
+        self.exchange();
+    }
 }

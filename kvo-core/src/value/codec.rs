@@ -217,13 +217,6 @@ impl dyn Type {
         }
     }
 
-    /// Whether it is a set whose order differs from one copy to the next.
-    #[cfg(feature = "json")]
-    pub(crate) fn is_hashed_set(&self) -> bool {
-        let (hash_set, _) = type_name::<std::collections::HashSet<()>>().split_once('<').unwrap_or_default();
-        self.container().is_some() && self.name().starts_with(hash_set)
-    }
-
     /// Whether the objects in a value of this type are weak links.
     pub(crate) fn is_weak(&self) -> bool {
         match self.shape() {

@@ -1,12 +1,10 @@
 //! Serializing one element of a collection without the others.
 
-use super::{At, cast};
+use super::At;
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
-use std::hash::{BuildHasher, Hash};
 use std::str::FromStr;
 
 type ToJson<T = Value> = fn(&dyn Any) -> Result<T>;
@@ -46,15 +44,6 @@ impl Place {
     }
 }
 
-/// A collection that can be serialized.
-pub trait HasElements {
-    const ELEMENTS: &'static Elements;
-}
-
-fn to_json<T: Serialize + 'static>(value: &dyn Any) -> Result<Value> {
-    serde_json::to_value(cast::<T>(value))
-}
-
 /// What serde_json calls the member with this key.
 pub(crate) fn member_name<K: Serialize + ?Sized>(key: &K) -> Result<String> {
     let Value::Object(map) = value::Serializer.collect_map([(key, ())])? else { unreachable!("it is a map") };
@@ -67,78 +56,6 @@ pub(crate) fn array_index(segment: &str) -> Option<usize> {
 }
 
 /// The value that is written exactly as `text`.
-fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
+pub(crate) fn canonical<T: FromStr + ToString>(text: &str) -> Option<T> {
     text.parse().ok().filter(|value: &T| value.to_string() == text)
 }
-
-/// The key that is spelt `name`, for the commonest types of key.
-fn key_named<K: 'static>(name: &str) -> Option<Box<dyn Any>> {
-    let mut key = None::<K>;
-    macro_rules! parse {
-        ($($ty:ty),*) => {$(
-            if let Some(key) = (&mut key as &mut dyn Any).downcast_mut::<Option<$ty>>() {
-                *key = canonical(name);
-            }
-        )*};
-    }
-    parse!(String, u8, u16, u32, u64, usize, i32, i64);
-    Some(Box::new(key?))
-}
-
-macro_rules! list {
-    ($list:ident) => {
-        impl<T: Serialize + 'static> HasElements for $list<T> {
-            const ELEMENTS: &'static Elements = &Elements {
-                whole: to_json::<Self>,
-                item: to_json::<T>,
-                has_places: true,
-                order: None,
-                name: None,
-                key: |_| None,
-                len: |list| cast::<Self>(list).len(),
-                get: |list, at| Some(cast::<Self>(list).get(at.index()?)?),
-            };
-        }
-    };
-}
-
-macro_rules! map {
-    ($map:ty, K: [$($bounds:tt)*] $($rest:tt)*) => {
-        impl<T: Serialize + 'static, K: Serialize + 'static + $($bounds)* $($rest)*> HasElements for $map {
-            const ELEMENTS: &'static Elements = &Elements {
-                whole: to_json::<Self>,
-                item: to_json::<T>,
-                has_places: true,
-                order: None,
-                name: Some(|key| member_name(cast::<K>(key))),
-                key: key_named::<K>,
-                len: |map| cast::<Self>(map).len(),
-                get: |map, at| Some(cast::<Self>(map).get(at.key::<K>()?)?),
-            };
-        }
-    };
-}
-
-macro_rules! set {
-    ($set:ty, order: $order:expr, T: [$($bounds:tt)*] $($rest:tt)*) => {
-        impl<T: Serialize + 'static + $($bounds)* $($rest)*> HasElements for $set {
-            const ELEMENTS: &'static Elements = &Elements {
-                whole: to_json::<Self>,
-                item: to_json::<T>,
-                has_places: false,
-                order: $order,
-                name: None,
-                key: |_| None,
-                len: |set| cast::<Self>(set).len(),
-                get: |set, at| Some(cast::<Self>(set).iter().nth(at.index()?)?),
-            };
-        }
-    };
-}
-
-list!(Vec);
-list!(VecDeque);
-map!(BTreeMap<K, T>, K: [Ord]);
-map!(HashMap<K, T, S>, K: [Eq + Hash], S: BuildHasher + 'static);
-set!(BTreeSet<T>, order: Some(|a, b| cast::<T>(a).cmp(cast(b))), T: [Ord]);
-set!(HashSet<T, S>, order: None, T: [], S: BuildHasher + 'static);

@@ -111,3 +111,91 @@ fn a_replica_with_another_order_of_a_hashed_set_stays_in_step() {
     };
     assert_eq!(state(&replica), state(&club));
 }
+
+type Ids = HashSet<u32>;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Team {
+    ids: Ids,
+    list: Vec<NodeRef>,
+}
+
+/// Shows serde a `Vec`, in the order of its set.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Listed", into = "Listed")]
+struct Disguised(Ids);
+
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    ids: Vec<u32>,
+}
+
+impl From<Disguised> for Listed {
+    fn from(set: Disguised) -> Self {
+        Self { ids: set.0.into_iter().collect() }
+    }
+}
+
+impl From<Listed> for Disguised {
+    fn from(list: Listed) -> Self {
+        Self(list.ids.into_iter().collect())
+    }
+}
+
+#[derive(Observable, Serialize, Deserialize)]
+struct League {
+    title: u32,
+    team: Team,
+    teams: Vec<Team>,
+    disguised: Vec<Disguised>,
+    #[serde(serialize_with = "Ids::serialize")]
+    adapted: Ids,
+    #[serde(flatten)]
+    extra: BTreeMap<String, (Ids, Vec<u32>)>,
+}
+
+fn league() -> LeagueRef {
+    let (ids, team) = (|| Ids::from_iter(0..20), |ids| Team { ids, list: vec![node(0)] });
+    LeagueRef::new(League {
+        title: 0,
+        team: team(ids()),
+        teams: vec![team(ids())],
+        disguised: vec![Disguised(ids())],
+        adapted: ids(),
+        extra: [("e".into(), (ids(), vec![]))].into(),
+    })
+}
+
+#[test]
+fn only_arrays_of_known_order_are_patched_by_position() {
+    let league = league();
+    let replica: LeagueRef = serde_json::from_value(json(&league)).unwrap();
+    let mut receiver = Receiver::new(&league);
+    league.update_team(|team| team.ids.remove(&7));
+    league.team().list[0].set_n(1);
+    league.update_teams(|teams| teams[0].ids.remove(&7));
+    league.teams()[0].list[0].set_n(1);
+    league.update_disguised(|all| all[0].0.remove(&7));
+    league.update_adapted(|ids| ids.remove(&7));
+    league.extra_mut().insert("e".into(), ((1..20).collect(), vec![1]));
+
+    let patches = receiver.take();
+    let paths = patches.iter().flat_map(|patch| patch.iter().map(|operation| json(operation)["path"].take()));
+    let expected =
+        "/team/ids /team/list/0/n /teams/0/ids /teams/0/list/0/n /disguised/0/ids /adapted /e/1/0 /e/0";
+    assert_eq!(Vec::from_iter(paths), Vec::from_iter(expected.split(' ')));
+    patches.iter().for_each(|patch| replica.apply_patch(patch).unwrap());
+    let state = |it: &LeagueRef| {
+        ([it.team().ids, it.teams().remove(0).ids, it.disguised().remove(0).0, it.adapted()], it.extra())
+    };
+    assert_eq!(state(&replica), state(&league));
+}
+
+#[test]
+fn a_patch_does_not_write_the_hashed_sets_beside_its_target() {
+    let (league, (log, writer)) = (league(), logs());
+    let _watch = league.observe_deep(move |_, change| writer.push(change.path()));
+    let patch = Patch::deserialize(json!([{"op": "replace", "path": "/title", "value": 1}])).unwrap();
+    league.apply_patch(&patch).unwrap();
+    assert_eq!(log.take(), ["title"]);
+}
