@@ -57,6 +57,8 @@ impl Wants {
     pub(crate) const WHOLE: Self = Self(32);
     /// It reads the key again rather than trusting the notice.
     pub(crate) const REREADS: Self = Self(64);
+    /// It keeps every change, so none may be dropped while it waits for the listener's thread.
+    pub(crate) const EVERY: Self = Self(128);
 
     /// Whether any of `other` is wanted.
     #[inline(always)]

@@ -90,6 +90,7 @@ impl Address {
             true => AnyListener::new(Arc::new(Remote {
                 target,
                 subject: self.subject.clone(),
+                limit: if wants.has(Wants::EVERY) { usize::MAX } else { INBOX_LIMIT },
                 inbox: Mutex::default(),
             })),
             false => AnyListener::new(target),
@@ -111,6 +112,7 @@ struct Target {
 struct Remote {
     target: Target,
     subject: Option<WeakObject>,
+    limit: usize,
     inbox: Mutex<Inbox>,
 }
 
@@ -213,7 +215,7 @@ impl Remote {
         let record = source.filter(|_| self.target.values || notice.head.phase == Phase::Silent);
         let record = record.map(|source| Crossing::new(source, notice.to_record()));
         let mut inbox = self.inbox.lock();
-        inbox.missed = record.is_none() || inbox.records.len() == INBOX_LIMIT;
+        inbox.missed = record.is_none() || inbox.records.len() == self.limit;
         inbox.records.extend(record);
         let dropped = inbox.missed.then(|| mem::take(&mut inbox.records));
         let posted = mem::replace(&mut inbox.posted, true);

@@ -74,7 +74,7 @@ impl UndoManager {
         let root = object_of(root);
         let history = History::new(root.is_local(), limit);
         let _recording = Subscription::linked(root, Site::new("<undo>"), |address| Recording {
-            graph: Graph::new(address, root, Wants::OLD, Fields::All),
+            graph: Graph::new(address, root, Wants::OLD | Wants::EVERY, Fields::All),
             history: history.clone(),
         });
         Self { _recording, history }

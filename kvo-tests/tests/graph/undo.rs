@@ -236,3 +236,26 @@ fn what_several_threads_wrote_is_undone_in_order() {
     while history.redo() {}
     assert_eq!(json(&root), last);
 }
+
+#[test]
+fn a_local_root_keeps_its_history_however_far_it_falls_behind() {
+    #[derive(Observable)]
+    #[observable(local)]
+    struct Window {
+        title: u8,
+        document: NodeRef,
+    }
+
+    let document = node(0);
+    let window = WindowRef::new(Window { title: 0, document: document.clone() });
+    let history = UndoManager::new(&window);
+    window.set_title(1);
+    let import = || (0..1000).for_each(|n| document.list_mut().push(node(n)));
+    thread::scope(|scope| _ = scope.spawn(import));
+    run_pending();
+    let last = json(&document);
+    while history.undo() {}
+    assert_eq!((window.title(), document.list()), (0, vec![]));
+    while history.redo() {}
+    assert_eq!((window.title(), json(&document)), (1, last));
+}
