@@ -2,7 +2,7 @@
 
 use super::draft::{Doc, Object};
 use super::format::{self, Operation};
-use super::revise;
+use super::revise::{self, Plan};
 use crate::serial::revive::Reviver;
 use crate::serial::sketch::{self, Child, Found};
 use crate::value::json::array_index;
@@ -31,10 +31,12 @@ impl From<serde_json::Error> for Refusal {
 
 const TOO_DEEP: Refusal = Refusal::Limit("levels of JSON in a patch", MAX_DEPTH);
 
-pub(super) fn apply(root: &Child, reviver: Reviver, operations: &[Operation]) -> Result<(), Error> {
+/// Works out what the operations change, and changes nothing.
+pub(super) fn plan(root: &Child, reviver: Reviver, operations: &[Operation]) -> Result<Plan, Error> {
     let attempt = |mode| {
         let mut trial = Trial::new(root, mode);
         for (index, operation) in operations.iter().enumerate() {
+            trial.operation = index;
             trial.run(operation).map_err(|refusal| match refusal {
                 Refusal::Reason(reason) => ErrorKind::BadPatch { operation: Some(index), reason },
                 Refusal::Limit(what, limit) => ErrorKind::TooLarge { what, limit },
@@ -50,9 +52,8 @@ pub(super) fn apply(root: &Child, reviver: Reviver, operations: &[Operation]) ->
             revisions = attempt(mode)?;
         }
     }
-    let revisions = revisions
-        .map_err(|error| ErrorKind::BadPatch { operation: None, reason: sketch::describe(&error) })?;
-    super::commit::commit(revisions)
+    revisions
+        .map_err(|error| ErrorKind::BadPatch { operation: None, reason: sketch::describe(&error) }.into())
 }
 
 /// How much of the document a trial reads, from the least to the most.
@@ -69,6 +70,8 @@ enum Mode {
 struct Trial {
     root: Doc,
     mode: Mode,
+    /// The index of the one that is being run.
+    operation: usize,
     reparented: bool,
     copied: usize,
 }
@@ -97,7 +100,7 @@ fn given(value: &Value, depth: usize) -> Result<Doc, Refusal> {
 impl Trial {
     fn new(root: &Child, mode: Mode) -> Self {
         let root = Doc::Object(Box::new(Object::new(root.clone(), mode != Mode::Whole)));
-        Self { root, mode, reparented: false, copied: 0 }
+        Self { root, mode, operation: 0, reparented: false, copied: 0 }
     }
 
     fn run(&mut self, operation: &Operation) -> Result<(), Refusal> {
@@ -135,6 +138,7 @@ impl Trial {
             let Doc::Object(root) = &mut self.root else { unreachable!("only its body is replaced") };
             root.changed |= writing;
             root.touched |= writing;
+            root.pointers.add(self.operation, path, 0);
             return Ok(root.read(None)?);
         };
         let parent = self.parent(path, writing)?;
@@ -155,12 +159,14 @@ impl Trial {
     }
 
     fn parent(&mut self, path: &[String], writing: bool) -> Result<&mut Doc, Refusal> {
-        self.root.parent(path, writing, self.mode == Mode::Edits)?.ok_or_else(|| missing(path))
+        self.root
+            .parent(self.operation, path, writing, self.mode == Mode::Edits)?
+            .ok_or_else(|| missing(path))
     }
 
     fn shift(&mut self, from: &[String], path: &[String]) -> Result<(), Refusal> {
         if from == path {
-            return self.find(path, false).map(drop);
+            return [from, path].iter().try_for_each(|path| self.find(path, false).map(drop));
         } else if path.starts_with(from) {
             return Err(Refusal::Reason("a value cannot be moved into itself".into()));
         }

@@ -1,12 +1,76 @@
 //! Storing new values in several objects, all or nothing.
+//!
+//! A patch is worked out with no lock held, and then stored one object at a time. To hold several objects at once
+//! would deadlock with a closure that borrows one of them and writes another. So where another thread has got in
+//! between, that one object's part is worked out again, with other writers kept out of it.
 
-use crate::Error;
+use super::apply::plan;
+use super::basis::Basis;
+use super::format::Operation;
+use super::revise::{Plan, Revision};
 use crate::dispatch::batch;
-use crate::key::transaction;
-use crate::model::Data;
+use crate::key::{hooks, transaction};
+use crate::raw::AnyObject;
 use crate::rewrite::{self, Part, Values};
+use crate::{Error, ErrorKind};
+use std::collections::HashMap;
 
-pub(super) type Revision = rewrite::Revision<Box<dyn Data>>;
+/// One object's part of a patch.
+struct Share<'a> {
+    patch: &'a [Operation],
+    object: AnyObject,
+    /// One of each for every place in which the patch changes it.
+    revisions: Vec<Revision>,
+    bases: Vec<Basis>,
+}
+
+impl Share<'_> {
+    fn rehearse(&mut self) -> Result<(), Error> {
+        self.revisions.iter_mut().try_for_each(|revision| {
+            revision.keys.retain(|key| key.field().run_hooks(&self.object, revision.values.slot(key)));
+            transaction::lock(&self.object).lend_mut(|data| revision.rehearse(data))
+        })
+    }
+
+    /// Works the revisions out from what the object has now.
+    fn redo(&mut self) -> Result<(), Error> {
+        let class = self.object.class();
+        let refusal = |operation, reason: &str| {
+            let reason = format!("a `{class}` was written while the patch was being applied, and {reason}");
+            Error::from(ErrorKind::BadPatch { operation, reason })
+        };
+        let entangled = || refusal(None, "its part depends on another object or path; try again");
+        let [basis] = &self.bases[..] else { return Err(entangled()) };
+        let (patch, indexes) = basis.own_patch(self.patch).ok_or_else(entangled)?;
+        let plan = plan(&basis.child, basis.reviver, &patch).map_err(|error| match error.kind() {
+            ErrorKind::BadPatch { operation, reason } => refusal(operation.map(|own| indexes[own]), reason),
+            _ => error,
+        })?;
+        self.revisions = plan.into_iter().map(|(revision, _)| revision).collect();
+        if self.revisions.iter().any(|revision| revision.object != self.object) {
+            return Err(entangled());
+        }
+        self.rehearse()
+    }
+}
+
+impl Part for Share<'_> {
+    fn apply(&mut self) -> Result<(), Error> {
+        let (object, is_shared) = (self.object.clone(), !self.object.is_local());
+        hooks::exclusive(&object, is_shared, || {
+            // Waits for a write that is under way, and lands one that is staged.
+            drop(transaction::lock(&object));
+            if is_shared && !self.bases.iter().all(Basis::holds) {
+                self.redo()?;
+            }
+            rewrite::all_or_nothing(&mut self.revisions)
+        })
+    }
+
+    fn revert(&mut self) {
+        self.revisions.iter_mut().rev().for_each(Part::revert);
+    }
+}
 
 impl Part for Revision {
     /// Validates again: what a validator depends on may have been written since the rehearsal.
@@ -24,13 +88,19 @@ impl Part for Revision {
 }
 
 /// Nothing is stored until every object's hooks, custom setters and validators have accepted its part.
-pub(super) fn commit(mut revisions: Vec<Revision>) -> Result<(), Error> {
+pub(super) fn commit(plan: Plan, patch: &[Operation]) -> Result<(), Error> {
+    let (mut shares, mut positions) = (Vec::new(), HashMap::new());
+    for (revision, basis) in plan {
+        let object = revision.object.clone();
+        let position = *positions.entry(object.address()).or_insert_with(|| {
+            shares.push(Share { patch, object, revisions: Vec::new(), bases: Vec::new() });
+            shares.len() - 1
+        });
+        shares[position].revisions.push(revision);
+        shares[position].bases.push(basis);
+    }
     batch(|| {
-        for revision in &mut revisions {
-            let object = revision.object.clone();
-            revision.keys.retain(|key| key.field().run_hooks(&object, revision.values.slot(key)));
-            transaction::lock(&object).lend_mut(|data| revision.rehearse(data))?;
-        }
-        rewrite::all_or_nothing(&mut revisions)
+        shares.iter_mut().try_for_each(Share::rehearse)?;
+        rewrite::all_or_nothing(&mut shares)
     })
 }

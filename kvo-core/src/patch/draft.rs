@@ -1,7 +1,9 @@
 //! The document that a patch is tried on. It reads from the objects only what the patch's pointers lead to.
 
+use super::basis::{Basis, Pointers, Readings};
 use super::unread::Unread;
 use crate::serial::form::{Form, Source};
+use crate::serial::revive::Reviver;
 use crate::serial::sketch::{Child, Found, sketch};
 use crate::value::json::{Place, array_index};
 use serde_json::{Result, Value};
@@ -26,6 +28,8 @@ pub(super) struct Object {
     pub(super) changed: bool,
     /// The patch changes it, or an object inside it.
     pub(super) touched: bool,
+    pub(super) pointers: Pointers,
+    readings: Readings,
 }
 
 pub(super) struct Opened {
@@ -38,7 +42,21 @@ pub(super) struct Opened {
 
 impl Object {
     pub(super) fn new(child: Child, lazy: bool) -> Self {
-        Self { child, opened: None, lazy, changed: false, touched: false }
+        Self {
+            child,
+            opened: None,
+            lazy,
+            changed: false,
+            touched: false,
+            pointers: Pointers::default(),
+            readings: Readings::default(),
+        }
+    }
+
+    /// What has been read of it, given its sketch.
+    pub(super) fn basis(&self, before: Value, reviver: Reviver) -> Basis {
+        let (readings, pointers) = (self.readings.clone(), self.pointers.clone());
+        Basis { child: self.child.clone(), reviver, before, lazy: self.lazy, readings, pointers }
     }
 
     pub(super) fn open(&mut self) -> Result<&mut Opened> {
@@ -52,7 +70,7 @@ impl Object {
             if let Doc::Map(members) = &mut body {
                 members.extend(before.keys.iter().filter_map(|&(ref name, key)| {
                     let elements = key.json.filter(|_| self.lazy)?;
-                    let unread = Unread::new(object.clone(), key, elements);
+                    let unread = Unread::new(object.clone(), key, elements, self.readings.clone());
                     Some((name.clone(), Doc::Unread(Box::new(unread))))
                 }));
             }
@@ -159,6 +177,7 @@ impl Doc {
     /// object that it lies in.
     pub(super) fn parent(
         &mut self,
+        operation: usize,
         path: &[String],
         writing: bool,
         edits: bool,
@@ -171,8 +190,12 @@ impl Doc {
             Ok(())
         })?;
         self.follow(way, |depth, object| {
-            object.changed |= writing && depth == owner;
-            if depth == owner { object.prepare(&path[owner..], writing, edits) } else { Ok(()) }
+            if depth != owner {
+                return Ok(());
+            }
+            object.changed |= writing;
+            object.pointers.add(operation, path, owner);
+            object.prepare(&path[owner..], writing, edits)
         })
     }
 

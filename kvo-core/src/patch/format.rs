@@ -67,6 +67,20 @@ pub enum Operation {
     },
 }
 
+impl Operation {
+    /// Its `from`, if it has one, and its `path`.
+    pub(super) fn pointers_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let (from, path) = match self {
+            Self::Move { from, path } | Self::Copy { from, path } => (Some(from), path),
+            Self::Add { path, .. }
+            | Self::Remove { path }
+            | Self::Replace { path, .. }
+            | Self::Test { path, .. } => (None, path),
+        };
+        from.into_iter().chain([path])
+    }
+}
+
 impl Patch {
     pub(super) fn failed(error: &serde_json::Error) -> Self {
         Self { operations: Vec::new(), error: Some(error.to_string()) }

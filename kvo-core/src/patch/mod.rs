@@ -4,6 +4,7 @@
 //! So they follow exactly the objects that serde shows, wherever in a value those lie.
 
 mod apply;
+mod basis;
 mod commit;
 mod draft;
 mod format;
@@ -67,15 +68,18 @@ pub trait Patches: Reference<Model: Serialize> {
     /// The fields that it changes are set through their hooks, custom setters and validators. The others keep their
     /// values, and objects that it changes or moves keep their identity. Adding, removing or replacing an
     /// element of a collection is that one edit, unless a hook, a custom setter or a custom `Deserialize` has to see
-    /// the whole collection. Each object changes atomically, but a write that another thread makes meanwhile to one of
-    /// the same fields may be overwritten, or shift the elements that the patch names.
+    /// the whole collection.
+    ///
+    /// The operations on each object take effect atomically. If what they read of it is written meanwhile, they are
+    /// applied to the new state, and its hooks and custom setters run again.
     ///
     /// # Errors
     ///
     /// Nothing changes on an error, and no patch causes a panic.
     ///
     /// - [`BadPatch`](crate::ErrorKind::BadPatch) if a pointer leads nowhere, a `test` fails, or the result does not
-    ///   deserialize.
+    ///   deserialize. Also if such a write gets in the way of a move or copy between objects, or of changes to one
+    ///   object through several paths.
     /// - [`Invalid`](crate::ErrorKind::Invalid) if a validator of an existing object refuses.
     /// - [`TooLarge`](crate::ErrorKind::TooLarge) if it reaches more than 128 levels deep, or copies or moves to other
     ///   parents more than a million values, counting 64 bytes of text as one.
@@ -83,7 +87,9 @@ pub trait Patches: Reference<Model: Serialize> {
     where
         Self::Model: DeserializeOwned,
     {
-        untracked(|| apply::apply(&Child::of(self), Reviver::of::<Self::Model>(), patch))
+        untracked(|| {
+            commit::commit(apply::plan(&Child::of(self), Reviver::of::<Self::Model>(), patch)?, patch)
+        })
     }
 }
 

@@ -1,11 +1,11 @@
 //! From a patched draft to new values for keys, by way of each struct's own `Deserialize` impl.
 
-use super::commit::Revision;
+use super::basis::Basis;
 use super::draft::{Doc, Object, Opened};
 use super::unread::{Step, Unread};
 use crate::class::KeyInfo;
 use crate::model::Data;
-use crate::rewrite::Splices;
+use crate::rewrite::{self, Splices};
 use crate::serial::form::Form;
 use crate::serial::revive::{Known, Reviver};
 use crate::serial::sketch::{Child, sketch};
@@ -15,8 +15,12 @@ use serde_json::{Error, Result, Value};
 use std::any::Any;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-/// The changes to each object, innermost first.
-pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Vec<Revision>> {
+pub(super) type Revision = rewrite::Revision<Box<dyn Data>>;
+
+/// The changes to each object, innermost first, with what they were worked out from.
+pub(super) type Plan = Vec<(Revision, Basis)>;
+
+pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Plan> {
     let mut known = Known::new(root.child.class, reviver);
     let (mut revisions, mut waiting, mut appearances) = (Vec::new(), vec![root], HashMap::new());
     let mut demands = Demands::new();
@@ -39,11 +43,14 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
             let children = waiting[first_child..].iter().map(|object| &object.child).chain(&opened.children);
             known.objects = children.map(|child| (child.token(), child.object.clone())).collect();
             let in_class = |error| Error::custom(format_args!("{}: {error}", object.child.class));
-            revisions.extend(revise(object, opened, after, edited, &mut known).map_err(in_class)?);
+            if let Some(revision) = revise(object, opened, after, edited, &mut known).map_err(in_class)? {
+                let reviver = known.reviver(object.child.class)?;
+                revisions.push((revision, object.basis(opened.before.value.clone(), reviver)));
+            }
         }
     }
     let mut spliced = HashMap::new();
-    for Revision { object, splices, .. } in &revisions {
+    for (Revision { object, splices, .. }, _) in &revisions {
         if spliced.insert(object.address(), !splices.is_empty()).is_some_and(|was| was || !splices.is_empty())
         {
             return Err(Error::custom("the edits of a shared object would add up"));

@@ -1,5 +1,6 @@
 //! A collection of which a patch reads, adds and removes only single elements.
 
+use super::basis::Readings;
 use super::draft::Doc;
 use crate::class::KeyInfo;
 use crate::raw::AnyObject;
@@ -19,6 +20,8 @@ pub(super) struct Unread {
     owner: AnyObject,
     pub(super) key: &'static KeyInfo,
     pub(super) elements: &'static Elements,
+    readings: Readings,
+    len: Option<usize>,
     /// The elements that the patch has passed through, by their original places.
     pub(super) visited: BTreeMap<Place, Doc>,
     /// The sketches of the elements that it took out, by their original places.
@@ -42,17 +45,49 @@ pub(super) struct Step {
     pub(super) adds: Option<usize>,
 }
 
+fn borrow<R>(owner: &AnyObject, key: &KeyInfo, f: impl FnOnce(&dyn Any) -> R) -> R {
+    owner.lock::<false>(key.name()).lend(|data| f(key.field().slot(data)))
+}
+
 impl Unread {
-    pub(super) fn new(owner: AnyObject, key: &'static KeyInfo, elements: &'static Elements) -> Self {
-        Self { owner, key, elements, visited: BTreeMap::new(), removed: BTreeMap::new(), added: Vec::new() }
+    pub(super) fn new(
+        owner: AnyObject,
+        key: &'static KeyInfo,
+        elements: &'static Elements,
+        readings: Readings,
+    ) -> Self {
+        Self {
+            owner,
+            key,
+            elements,
+            readings,
+            len: None,
+            visited: BTreeMap::new(),
+            removed: BTreeMap::new(),
+            added: Vec::new(),
+        }
     }
 
-    fn borrow<R>(&self, f: impl FnOnce(&dyn Any) -> R) -> R {
-        self.owner.lock::<false>(self.key.name()).lend(|data| f(self.key.field().slot(data)))
+    /// Reads something of the collection, and notes it among the readings.
+    fn sketch(&self, serialize: impl Fn(&dyn Any) -> Result<Value> + 'static) -> Result<(Value, Found)> {
+        let (owner, key) = (self.owner.clone(), self.key);
+        let read = move || borrow(&owner, key, |all| sketch(|| serialize(all), |value| value));
+        let (value, found) = read()?;
+        if !self.owner.is_local() {
+            let before = value.clone();
+            self.readings.add(move || read().is_ok_and(|(now, _)| now == before));
+        }
+        Ok((value, found))
     }
 
-    fn sketch(&self, serialize: impl Fn(&dyn Any) -> Result<Value>) -> Result<(Value, Found)> {
-        self.borrow(|all| sketch(|| serialize(all), |value| value))
+    /// Its length before the patch.
+    fn len(&mut self) -> usize {
+        let (owner, key, measure) = (self.owner.clone(), self.key, self.elements.len);
+        *self.len.get_or_insert_with(|| {
+            let len = borrow(&owner, key, measure);
+            self.readings.add(move || borrow(&owner, key, measure) == len);
+            len
+        })
     }
 
     pub(super) fn is_list(&self) -> bool {
@@ -98,7 +133,7 @@ impl Unread {
         let added = Vec::from_iter(self.added.iter().map(|added| added.element.to_sketch(&mut Vec::new())));
         let gone = self.removed.iter().filter(|(_, sketch)| !added.contains(sketch));
         let copy = self.key.editing?.copy;
-        self.borrow(|all| {
+        borrow(&self.owner, self.key, |all| {
             gone.map(|(origin, _)| (self.elements.get)(all, &self.at(origin)?).map(copy)).collect()
         })
     }
@@ -142,8 +177,9 @@ impl Unread {
             && !self.visited.contains_key(&origin)
             && let Some(at) = self.at(&origin).filter(|_| self.can_search())
         {
-            let Elements { get, item, .. } = self.elements;
-            let (mut elements, found) = self.sketch(|all| get(all, &at).map(item).into_iter().collect())?;
+            let Elements { get, item, .. } = *self.elements;
+            let (mut elements, found) =
+                self.sketch(move |all| get(all, &at).map(item).into_iter().collect())?;
             if let Some(element) = elements.get_mut(0) {
                 self.visited.insert(origin, Doc::new(element.take(), &found, true));
             }
@@ -169,7 +205,7 @@ impl Unread {
     /// Puts an element in, as the operation `add` does. Fails if there is no such place.
     pub(super) fn insert(&mut self, segment: &str, element: Doc) -> Option<()> {
         let place = if self.is_list() {
-            let len = (self.borrow(self.elements.len) + self.added.len()).checked_sub(self.removed.len())?;
+            let len = (self.len() + self.added.len()).checked_sub(self.removed.len())?;
             Place::Index(if segment == "-" {
                 len
             } else {

@@ -49,10 +49,16 @@ impl Known {
         Self { objects: HashMap::new(), revivers: HashMap::from([(root, reviver)]) }
     }
 
+    pub(crate) fn reviver(&self, class: &Class) -> Result<Reviver> {
+        self.revivers
+            .get(class)
+            .copied()
+            .ok_or_else(|| Error::custom("it lies in a field that is not deserialized"))
+    }
+
     /// Makes a struct of `class` from its sketch.
     pub(crate) fn revive(&mut self, class: &Class, sketch: Value) -> Result<Box<dyn Data>> {
-        let unreadable = || Error::custom("it lies in a field that is not deserialized");
-        let reviver = *self.revivers.get(class).ok_or_else(unreadable)?;
+        let reviver = self.reviver(class)?;
         scoped(&REVIVING, self, || (reviver.revive)(sketch))
     }
 

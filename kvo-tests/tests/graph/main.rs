@@ -6,6 +6,7 @@ mod elements;
 mod forms;
 mod model;
 mod patches;
+mod races;
 mod random;
 mod rewrites;
 mod serial;
