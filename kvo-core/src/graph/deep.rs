@@ -1,5 +1,6 @@
 //! One observer for a whole graph.
 
+use super::tags::IdMap;
 use super::{Fields, Graph, NodeId};
 use crate::class::KeyInfo;
 use crate::dispatch::{Stage, guarded};
@@ -8,7 +9,6 @@ use crate::model::{Reference, object_of};
 use crate::notice::{Notice, Wants};
 use crate::observe::{Cx, Listener, Observation, Site, Subscription};
 use crate::raw::{AnyObject, Lent, SendIf};
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::{fmt, mem};
@@ -49,7 +49,7 @@ pub trait ObserveDeep: Reference {
         Observation(Subscription::linked(root, Site::new("<deep>"), |address| Deep {
             graph: Graph::new(address, root, Wants::NOTHING, Fields::Exposed),
             changes: Vec::new(),
-            positions: HashMap::new(),
+            positions: IdMap::default(),
             root: Lent::new(self),
             f,
         }))
@@ -127,7 +127,7 @@ struct Deep<H, F> {
     /// What is still to be reported, in the order of each field's first change.
     changes: Vec<Heard>,
     /// Positions in `changes`, by node and key.
-    positions: HashMap<(NodeId, u32), usize>,
+    positions: IdMap<(NodeId, u32), usize>,
     root: Lent<H>,
     f: F,
 }
@@ -174,7 +174,7 @@ impl<H: Reference, F: FnMut(&H, &DeepChange<'_>)> Listener for Deep<H, F> {
 
     fn settle(&mut self, cx: &Cx<'_>) {
         self.graph.repair();
-        self.positions = HashMap::new();
+        self.positions = IdMap::default();
         for heard in mem::take(&mut self.changes) {
             let Some(object) = self.graph.object(heard.node).filter(|_| cx.is_live()) else { continue };
             let change = DeepChange { graph: &self.graph, object, heard };

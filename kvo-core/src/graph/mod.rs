@@ -19,9 +19,9 @@ use crate::raw::{AnyObject, WeakObject};
 use crate::value::Peek;
 use holding::{Contents, Held, Holding};
 use sequence::Slot;
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::iter;
-use tags::{Tags, missed_tags};
+use tags::{IdMap, Tags, missed_tags};
 
 /// Names a node, and tags what its object forwards.
 pub(crate) type NodeId = u32;
@@ -45,9 +45,9 @@ pub(crate) struct Graph {
     fields: Fields,
     /// A listener in a thread-safe root may run on any thread, so it leaves local objects alone.
     local: bool,
-    nodes: HashMap<NodeId, Node>,
-    edges: HashMap<EdgeId, Edge>,
-    by_address: HashMap<usize, NodeId>,
+    nodes: IdMap<NodeId, Node>,
+    edges: IdMap<EdgeId, Edge>,
+    by_address: IdMap<usize, NodeId>,
     tags: Tags,
     last_edge: EdgeId,
     /// New nodes whose keys have yet to be read.
@@ -83,9 +83,9 @@ impl Graph {
             wants: wants | Wants::CHANGES | Wants::SILENT,
             fields,
             local: root.is_local(),
-            nodes: HashMap::new(),
-            edges: HashMap::new(),
-            by_address: HashMap::new(),
+            nodes: IdMap::default(),
+            edges: IdMap::default(),
+            by_address: IdMap::default(),
             tags: Tags::default(),
             last_edge: 0,
             unread: VecDeque::new(),

@@ -64,7 +64,7 @@ impl Basis {
         let is_same = now.is_ok_and(|(now, _)| match (&self.before, &now.value) {
             (Value::Object(old), Value::Object(new)) => {
                 new.iter().all(|(name, value)| old.get(name) == Some(value))
-                    && old.keys().all(|name| new.contains_key(name) || now.left_out.contains(name))
+                    && old.keys().all(|name| new.contains_key(name) || now.leaves_out(name))
             }
             (old, new) => old == new,
         });

@@ -71,7 +71,7 @@ impl Object {
                 members.extend(before.keys.iter().filter_map(|&(ref name, key)| {
                     let elements = key.json.filter(|_| self.lazy)?;
                     let unread = Unread::new(object.clone(), key, elements, self.readings.clone());
-                    Some((name.clone(), Doc::Unread(Box::new(unread))))
+                    Some((name.to_string(), Doc::Unread(Box::new(unread))))
                 }));
             }
             self.opened = Some(Opened { body, before, children: found.children.into_values().collect() });
@@ -87,7 +87,7 @@ impl Object {
             let Doc::Unread(unread) = member else { continue };
             let (value, found, whole) = unread.read()?;
             *member = whole;
-            before.value[name] = value;
+            before.value[&*name] = value;
             children.extend(found.children.into_values());
         }
         Ok(body)

@@ -110,7 +110,22 @@ impl From<Vec<Operation>> for Patch {
 
 /// The pointer to a member of what `pointer` names.
 pub(super) fn join(pointer: &str, name: &str) -> String {
-    format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
+    let mut joined = String::with_capacity(pointer.len() + 1 + name.len());
+    joined.push_str(pointer);
+    push(&mut joined, name);
+    joined
+}
+
+/// As [`join`], in place.
+pub(super) fn push(pointer: &mut String, name: &str) {
+    pointer.push('/');
+    for character in name.chars() {
+        match character {
+            '~' => pointer.push_str("~0"),
+            '/' => pointer.push_str("~1"),
+            _ => pointer.push(character),
+        }
+    }
 }
 
 /// The segments of a pointer, unless it is malformed.

@@ -6,12 +6,15 @@
 use super::format::{self, Operation};
 use super::mount::Mount;
 use crate::graph::sequence::{Sequence, Slot};
-use crate::graph::tags::Tags;
+use crate::graph::tags::{IdMap, Tags};
 use crate::observe::Address;
+use crate::serial::form::Name;
 use crate::serial::order::{unmark, unmarked};
 use crate::serial::sketch::Found;
 use serde_json::{Map, Result, Value};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use smallvec::SmallVec;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 use std::{iter, mem};
 
 /// Names a node or a mount. A mount's is also the tag of its links.
@@ -56,9 +59,9 @@ impl Place {
 /// After an error or a panic it is only good for its links.
 pub(super) struct Mirror {
     pub(super) listener: Address,
-    pub(super) nodes: HashMap<Id, Node>,
-    pub(super) mounts: HashMap<Id, Mount>,
-    places: HashMap<Id, Place>,
+    pub(super) nodes: IdMap<Id, Node>,
+    pub(super) mounts: IdMap<Id, Mount>,
+    places: IdMap<Id, Place>,
     ids: Tags,
     pub(super) operations: Vec<Operation>,
     /// The lists whose order a replica may not share.
@@ -71,9 +74,9 @@ impl Mirror {
     pub(super) fn new(listener: Address) -> Self {
         Self {
             listener,
-            nodes: HashMap::new(),
-            mounts: HashMap::new(),
-            places: HashMap::new(),
+            nodes: IdMap::default(),
+            mounts: IdMap::default(),
+            places: IdMap::default(),
             ids: Tags::default(),
             operations: Vec::new(),
             unordered: BTreeSet::new(),
@@ -96,20 +99,24 @@ impl Mirror {
     pub(super) fn lineage(&self, id: Id) -> impl Iterator<Item = (Id, &Place)> {
         let placed = |id| Some((id, self.places.get(&id)?));
         iter::successors(placed(id), |(_, place)| placed(place.holder()?))
-            .collect::<Vec<_>>()
+            .collect::<SmallVec<[_; 16]>>()
             .into_iter()
             .rev()
     }
 
     pub(super) fn pointer(&self, id: Id) -> String {
-        self.lineage(id).fold(String::new(), |pointer, (_, place)| match place {
-            Place::Member(_, name) => pointer + &format::join("", name),
-            Place::Element(list, slot) => match &self.nodes[list] {
-                Node::List(list) => format!("{pointer}/{}", list.index_of(*slot)),
-                Node::Map(_) => unreachable!("an element lies in a list"),
-            },
-            Place::Root | Place::Body(_) => pointer,
-        })
+        let mut pointer = String::new();
+        for (_, place) in self.lineage(id) {
+            match place {
+                Place::Member(_, name) => format::push(&mut pointer, name),
+                Place::Element(list, slot) => match &self.nodes[list] {
+                    Node::List(list) => _ = write!(pointer, "/{}", list.index_of(*slot)),
+                    Node::Map(_) => unreachable!("an element lies in a list"),
+                },
+                Place::Root | Place::Body(_) => {}
+            }
+        }
+        pointer
     }
 
     /// Takes in a sketch, and mounts the objects in it.
@@ -195,7 +202,7 @@ impl Mirror {
         item: &mut Item,
         (place, path): (Place, String),
         value: Value,
-        keep: &[String],
+        keep: &[Name],
         found: &Found,
     ) -> Result<()> {
         let node = if let Item::Node(id) = item { Some((*id, &self.nodes[id])) } else { None };
@@ -234,12 +241,12 @@ impl Mirror {
         id: Id,
         path: &str,
         values: Map<String, Value>,
-        keep: &[String],
+        keep: &[Name],
         found: &Found,
     ) -> Result<()> {
         let Node::Map(map) = &self.nodes[&id] else { unreachable!("the caller saw a map") };
-        let keep: HashSet<_> = keep.iter().collect();
-        let gone = map.keys().filter(|name| !values.contains_key(*name) && !keep.contains(name));
+        let keep: BTreeSet<&str> = keep.iter().map(|name| &**name).collect();
+        let gone = map.keys().filter(|name| !values.contains_key(*name) && !keep.contains(name.as_str()));
         self.set_members((id, path), gone.cloned().collect(), values, found)
     }
 

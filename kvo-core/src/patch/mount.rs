@@ -5,16 +5,18 @@ use super::mirror::{Id, Item, Mirror, Node, Place};
 use super::sets::Sorted;
 use crate::class::KeyInfo;
 use crate::edit::{ChangeKind, Span};
+use crate::graph::tags::IdMap;
 use crate::notice::{AnyEdit, Topic, Wants};
 use crate::observe::{self, Address, Subscription};
 use crate::raw::{AnyObject, WeakObject};
-use crate::serial::form::{Form, Former, Source};
+use crate::serial::form::{Form, Former, Name, Source};
 use crate::serial::nesting::Level;
 use crate::serial::sketch::{Child, Found, marked_sketch};
 use serde::ser::Error as _;
 use serde_json::{Error, Result, Value};
+use smallvec::SmallVec;
 use std::any::Any;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::{iter, mem};
 
 /// A `Serialize` impl may make new objects each time, so reading until all are linked might never end.
@@ -27,11 +29,11 @@ pub(super) struct Mount {
     former: Former,
     _link: Subscription,
     /// Links to the objects that are written out inside it, by address. With any, each change rereads all of it.
-    inlined: HashMap<usize, Subscription>,
+    inlined: IdMap<usize, Subscription>,
     /// The members that are keys, by name.
-    keys: HashMap<String, Member>,
+    keys: BTreeMap<Name, Member>,
     /// The keys that are sorted sets, by index.
-    sets: HashMap<u32, Sorted>,
+    sets: IdMap<u32, Sorted>,
     rest: Option<Rest>,
 }
 
@@ -39,7 +41,7 @@ pub(super) struct Mount {
 struct Rest {
     map: Member,
     /// The names of the other members.
-    others: HashSet<String>,
+    others: BTreeSet<String>,
     /// An entry has one of those names, so each change rereads everything.
     collides: bool,
 }
@@ -121,8 +123,14 @@ impl Mount {
     fn learn(&mut self, form: &Form, now: u64) {
         let member =
             |key, kept: Option<&Member>| Member { key, as_of: kept.map_or(now, |member| member.as_of) };
-        let kept = |name: &String| self.keys.get(name).filter(|_| form.value.get(name).is_none());
-        self.keys = form.keys.iter().map(|(name, key)| (name.clone(), member(*key, kept(name)))).collect();
+        for (name, key) in &form.keys {
+            let kept = self.keys.get(name).filter(|_| !form.has(name));
+            self.keys.insert(name.clone(), member(key, kept));
+        }
+        if self.keys.len() != form.keys.len() {
+            let names = BTreeSet::from_iter(form.keys.iter().map(|(name, _)| name));
+            self.keys.retain(|name, _| names.contains(name));
+        }
         self.sets.retain(|&index, _| form.keys.iter().any(|(_, key)| key.index() == index));
         self.rest = form.rest.map(|key| Rest {
             map: member(key, self.rest.as_ref().map(|rest| &rest.map).filter(|_| form.is_cut)),
@@ -150,9 +158,9 @@ impl Mirror {
             body: Item::default(),
             former: child.former,
             _link: link(&self.listener, &child.object, id),
-            inlined: HashMap::new(),
-            keys: HashMap::new(),
-            sets: HashMap::new(),
+            inlined: IdMap::default(),
+            keys: BTreeMap::new(),
+            sets: IdMap::default(),
             rest: None,
         };
         self.mounts.insert(id, mount);
@@ -175,7 +183,7 @@ impl Mirror {
             _ => None,
         };
         let open = self.lineage(id).filter_map(owner).chain([object.clone()]);
-        let _levels = open.map(|object| enter(&object)).collect::<Result<Vec<_>>>()?;
+        let _levels = open.map(|object| enter(&object)).collect::<Result<SmallVec<[_; 8]>>>()?;
         let path = self.pointer(id);
         for edit in mem::take(&mut news.edits) {
             let key = edit.key;
@@ -185,13 +193,12 @@ impl Mirror {
         }
         // Even after an edit: it may hide its member, or change one that is worked out from it.
         let others = self.mounts[&id].rest.as_ref().map(|rest| rest.others.clone()).unwrap_or_default();
-        let (form, found) = self.read(id, &object, &news)?;
+        let (mut form, found) = self.read(id, &object, &news)?;
         let mut body = mem::take(&mut self.mounted(id).body);
-        match (&body, form.value) {
+        match (&body, form.value.take()) {
             (&Item::Node(node), Value::Object(values)) if form.is_cut => {
-                let is_gone = |name: &String| !values.contains_key(name) && !form.left_out.contains(name);
-                let mut gone = Vec::from_iter(others.into_iter().filter(is_gone));
-                gone.sort();
+                let is_gone = |name: &String| !values.contains_key(name) && !form.leaves_out(name);
+                let gone = others.into_iter().filter(is_gone).collect();
                 self.set_members((node, &path), gone, values, &found)?;
             }
             (_, value) => self.update(&mut body, (Place::Body(id), path), value, &form.left_out, &found)?,
@@ -285,7 +292,7 @@ impl Mirror {
             };
             let (now, form, found, sets) = object.lock::<false>("").lend(|data| {
                 let (form, found) = marked_sketch(|| (mount.former)(data, &filter), |form| &form.value)?;
-                let read = form.keys.iter().filter(|(name, _)| form.value.get(name).is_some());
+                let read = form.keys.iter().filter(|(name, _)| form.has(name));
                 let sorted =
                     |&(_, key): &(_, &KeyInfo)| Some((key.index(), Sorted::of(key, key.field().slot(data))?));
                 let sets = Vec::from_iter(read.filter_map(sorted));
@@ -310,7 +317,7 @@ impl Mirror {
     /// Returns false if one was not linked before, so that a write to it may have gone unheard.
     fn link_inlined(&mut self, id: Id, objects: &[AnyObject]) -> bool {
         let mut old = mem::take(&mut self.mounted(id).inlined);
-        let (mut new, mut complete) = (HashMap::new(), true);
+        let (mut new, mut complete) = (IdMap::default(), true);
         for object in objects {
             new.entry(object.address()).or_insert_with(|| {
                 old.remove(&object.address()).unwrap_or_else(|| {

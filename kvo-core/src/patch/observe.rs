@@ -4,7 +4,7 @@ use super::format::{Operation, Patch};
 use super::mirror::{Id, Item, Mirror, Place};
 use super::mount::{Edit, News};
 use crate::dispatch::Stage;
-use crate::graph::tags::missed_tags;
+use crate::graph::tags::{IdMap, missed_tags};
 use crate::model::Reference;
 use crate::notice::{Notice, Phase};
 use crate::observe::{Address, Cx, Listener};
@@ -12,7 +12,6 @@ use crate::raw::{AnyObject, Lent};
 use crate::serial::sketch::Child;
 use serde::Serialize;
 use serde_json::Result;
-use std::collections::HashMap;
 use std::mem;
 
 /// How many operations of silent writes wait for the next patch. Past that, it replaces the whole document.
@@ -22,7 +21,7 @@ pub(super) struct Patcher<H, F> {
     mirror: Mirror,
     /// The root's mount. `None` while the mirror is broken.
     top: Option<Id>,
-    news: HashMap<Id, News>,
+    news: IdMap<Id, News>,
     /// Something has happened that the user may be told of.
     audible: bool,
     /// The receiver's document is not the one that the mirror's operations start from.
@@ -38,7 +37,7 @@ impl<H: Reference<Model: Serialize>, F> Patcher<H, F> {
         Self {
             mirror,
             top,
-            news: HashMap::new(),
+            news: IdMap::default(),
             audible: top.is_none(),
             resend: false,
             root: Lent::new(root),

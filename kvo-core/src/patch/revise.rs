@@ -67,8 +67,7 @@ type Demands = HashMap<(usize, Option<String>), Option<Value>>;
 fn demand(demands: &mut Demands, object: &Object, before: &Form, after: &Value) -> Result<()> {
     let changes = match (&before.value, after) {
         (Value::Object(old), Value::Object(new)) => {
-            let is_changed =
-                |name: &&String| old.get(*name) != new.get(*name) && !before.left_out.contains(name);
+            let is_changed = |name: &&String| old.get(*name) != new.get(*name) && !before.leaves_out(name);
             let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
             names.filter(is_changed).map(|name| (Some(name.clone()), new.get(name))).collect()
         }
@@ -157,7 +156,7 @@ fn revise(
         return revive(after).map(|_| None);
     }
     let mut before = opened.before.value.clone();
-    opened.before.left_out.iter().for_each(|name| before[name] = after[name].clone());
+    opened.before.left_out.iter().for_each(|name| before[&**name] = after[&**name].clone());
     let members = after.as_object().into_iter().flatten();
     let added = members.filter(|(name, value)| before.get(name).is_none() && !value.is_null());
     let added: Vec<_> = added.map(|(name, _)| name.clone()).collect();

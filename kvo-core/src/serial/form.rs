@@ -11,6 +11,7 @@ use serde::ser::{Error as _, SerializeMap, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Map, Result, Value, value};
 use std::any::type_name;
+use std::borrow::Cow;
 use std::{mem, ptr};
 
 /// Where the value of a member comes from.
@@ -25,6 +26,9 @@ pub(crate) enum Source {
     Unknown,
 }
 
+/// The name of a member.
+pub(crate) type Name = Cow<'static, str>;
+
 /// Says whether to serialize the member with this name.
 pub(crate) type Filter<'a> = &'a dyn Fn(&str, Source) -> bool;
 
@@ -36,8 +40,8 @@ pub(crate) struct Form {
     /// Without the members that were left out.
     pub(crate) value: Value,
     /// The members that are keys, also those that were left out.
-    pub(crate) keys: Vec<(String, &'static KeyInfo)>,
-    pub(crate) left_out: Vec<String>,
+    pub(crate) keys: Vec<(Name, &'static KeyInfo)>,
+    pub(crate) left_out: Vec<Name>,
     /// The members that `skip_serializing_if` hid.
     pub(crate) hidden: Vec<&'static str>,
     /// The flattened map whose entries come last.
@@ -48,6 +52,16 @@ pub(crate) struct Form {
     pub(crate) is_cut: bool,
     /// One of its entries has the name of another member.
     pub(crate) collides: bool,
+}
+
+impl Form {
+    pub(crate) fn has(&self, member: &str) -> bool {
+        self.value.get(member).is_some()
+    }
+
+    pub(crate) fn leaves_out(&self, member: &str) -> bool {
+        self.left_out.iter().any(|name| name == member)
+    }
 }
 
 pub(crate) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter<'_>) -> Result<Form> {
@@ -104,7 +118,7 @@ impl Members<'_> {
         }
     }
 
-    fn add<T: Serialize + ?Sized>(&mut self, name: String, value: &T) -> Result<()> {
+    fn add<T: Serialize + ?Sized>(&mut self, name: Name, value: &T) -> Result<()> {
         let source = self.source(value);
         match source {
             Source::Key(key) => self.form.keys.push((name.clone(), key)),
@@ -113,11 +127,11 @@ impl Members<'_> {
                 self.form.is_cut = true;
                 return Err(Error::custom(""));
             }
-            Source::Rest(_) => self.form.collides |= self.form.others.contains(&name),
+            Source::Rest(_) => self.form.collides |= self.form.others.iter().any(|other| *other == name),
             Source::Adapted | Source::Unknown => {}
         }
         if self.form.rest.is_some() && !self.in_rest {
-            self.form.others.push(name.clone());
+            self.form.others.push(name.to_string());
         }
         if (self.filter)(&name, source) {
             let value = match source {
@@ -127,7 +141,7 @@ impl Members<'_> {
                 Source::Key(_) | Source::Rest(_) => serde_json::to_value(Traced::stored(value)),
                 Source::Adapted | Source::Unknown => serde_json::to_value(self.origin.part(value)),
             };
-            self.map.insert(name, value?);
+            self.map.insert(name.into_owned(), value?);
         } else {
             self.form.left_out.push(name);
         }
@@ -144,7 +158,7 @@ macro_rules! delegate {
     ($($method:ident: $ty:ty),*) => { delegate!($($method(value: $ty) -> Value;)*); };
 }
 
-type Name = &'static str;
+type Text = &'static str;
 
 impl Serializer for Members<'_> {
     type Ok = Value;
@@ -160,24 +174,24 @@ impl Serializer for Members<'_> {
     delegate!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128);
     delegate!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_u128: u128);
     delegate!(serialize_f32: f32, serialize_f64: f64, serialize_bool: bool, serialize_char: char);
-    delegate!(serialize_str: &str, serialize_bytes: &[u8], serialize_unit_struct: Name);
+    delegate!(serialize_str: &str, serialize_bytes: &[u8], serialize_unit_struct: Text);
     delegate! {
         serialize_none() -> Value;
         serialize_unit() -> Value;
-        serialize_unit_variant(name: Name, index: u32, variant: Name) -> Value;
-        serialize_newtype_variant<T>(name: Name, index: u32, variant: Name, value: &T) -> Value;
+        serialize_unit_variant(name: Text, index: u32, variant: Text) -> Value;
+        serialize_newtype_variant<T>(name: Text, index: u32, variant: Text, value: &T) -> Value;
         serialize_seq(len: Option<usize>) -> Self::SerializeSeq;
         serialize_tuple(len: usize) -> Self::SerializeTuple;
-        serialize_tuple_struct(name: Name, len: usize) -> Self::SerializeTupleStruct;
-        serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize) -> Self::SerializeTupleVariant;
-        serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize) -> Self::SerializeStructVariant;
+        serialize_tuple_struct(name: Text, len: usize) -> Self::SerializeTupleStruct;
+        serialize_tuple_variant(name: Text, index: u32, variant: Text, len: usize) -> Self::SerializeTupleVariant;
+        serialize_struct_variant(name: Text, index: u32, variant: Text, len: usize) -> Self::SerializeStructVariant;
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value> {
         value.serialize(self)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Result<Value> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Text, value: &T) -> Result<Value> {
         value.serialize(self)
     }
 
@@ -193,7 +207,7 @@ impl Serializer for Members<'_> {
         Ok(self)
     }
 
-    fn serialize_struct(self, _: Name, _: usize) -> Result<Self> {
+    fn serialize_struct(self, _: Text, _: usize) -> Result<Self> {
         Ok(self)
     }
 }
@@ -202,11 +216,11 @@ impl SerializeStruct for Members<'_> {
     type Ok = Value;
     type Error = Error;
 
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: Name, value: &T) -> Result<()> {
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: Text, value: &T) -> Result<()> {
         self.add(name.into(), value)
     }
 
-    fn skip_field(&mut self, name: Name) -> Result<()> {
+    fn skip_field(&mut self, name: Text) -> Result<()> {
         self.form.hidden.push(name);
         Ok(())
     }
@@ -232,7 +246,7 @@ impl SerializeMap for Members<'_> {
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
         let name = mem::take(&mut self.name);
-        self.add(name, value)
+        self.add(name.into(), value)
     }
 
     fn end(self) -> Result<Value> {

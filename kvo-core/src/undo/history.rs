@@ -90,8 +90,9 @@ impl History {
         dispatch::refuse_if_halted();
         batch(|| {
             let travelled = self.anchor.info().gate.shut(&self.anchor, || {
-                self.stacks(|stacks| stacks.close(self.limit));
-                let step = self.stacks(|stacks| stacks.steps(direction).pop_back())?;
+                let (_, step) =
+                    self.stacks(|stacks| (stacks.close(self.limit), stacks.steps(direction).pop_back()));
+                let step = step?;
                 let inverse = dispatch::with_origin(self.origin, || step.take());
                 self.stacks(|stacks| stacks.push(direction.opposite(), inverse));
                 Some(())
@@ -141,14 +142,17 @@ impl Listener for Recording {
         let departed = self.graph.repair();
         let mut departed: Vec<_> =
             departed.iter().filter_map(WeakObject::upgrade).flat_map(|object| remember(&object)).collect();
-        self.history.stacks(|stacks| {
+        let (is_new_step, _) = self.history.stacks(|stacks| {
+            let is_new_step = !stacks.open.is_empty();
             let displaced = stacks.close(self.history.limit);
             if let Some(step) = stacks.grown.take().and_then(|direction| stacks.steps(direction).back_mut()) {
                 step.departed.append(&mut departed);
             }
-            displaced
+            (is_new_step, displaced)
         });
-        self.history.publish();
+        if is_new_step {
+            self.history.publish();
+        }
     }
 }
 
