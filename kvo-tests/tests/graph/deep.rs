@@ -66,7 +66,7 @@ fn paths_follow_moves_and_are_those_at_the_end_of_a_batch() {
         b.set_n(6);
         a.set_next(Some(root.list_mut().remove(2)));
     });
-    assert_eq!(log.take(), ["list", "list.1.n", "list", "list.1.next.n", "list.1.next"]);
+    assert_eq!(log.take(), ["list.1.n", "list", "list.1.next.n", "list", "list.1.next"]);
 }
 
 #[test]
