@@ -7,6 +7,7 @@
 use super::apply::plan;
 use super::basis::Basis;
 use super::format::Operation;
+use super::receipt::Receipt;
 use super::revise::{Plan, Revision};
 use crate::dispatch::batch;
 use crate::key::{hooks, transaction};
@@ -14,6 +15,7 @@ use crate::raw::AnyObject;
 use crate::rewrite::{self, Part, Values};
 use crate::{Error, ErrorKind};
 use std::collections::HashMap;
+use std::iter;
 
 /// One object's part of a patch.
 struct Share<'a> {
@@ -22,6 +24,8 @@ struct Share<'a> {
     /// One of each for every place in which the patch changes it.
     revisions: Vec<Revision>,
     bases: Vec<Basis>,
+    /// One for each revision once it is stored. `None` in the last part, which nothing takes back.
+    receipts: Option<Vec<Receipt>>,
 }
 
 impl Share<'_> {
@@ -63,12 +67,16 @@ impl Part for Share<'_> {
             if is_shared && !self.bases.iter().all(Basis::holds) {
                 self.redo()?;
             }
+            self.receipts
+                .iter_mut()
+                .for_each(|receipts| receipts.extend(self.revisions.iter().map(Receipt::of)));
             rewrite::all_or_nothing(&mut self.revisions)
         })
     }
 
     fn revert(&mut self) {
-        self.revisions.iter_mut().rev().for_each(Part::revert);
+        let stored = iter::zip(&mut self.revisions, self.receipts.as_deref().unwrap_or_default());
+        stored.rev().for_each(|(revision, receipt)| receipt.take_back(revision));
     }
 }
 
@@ -93,12 +101,13 @@ pub(super) fn commit(plan: Plan, patch: &[Operation]) -> Result<(), Error> {
     for (revision, basis) in plan {
         let object = revision.object.clone();
         let position = *positions.entry(object.address()).or_insert_with(|| {
-            shares.push(Share { patch, object, revisions: Vec::new(), bases: Vec::new() });
+            shares.push(Share { patch, object, revisions: Vec::new(), bases: Vec::new(), receipts: None });
             shares.len() - 1
         });
         shares[position].revisions.push(revision);
         shares[position].bases.push(basis);
     }
+    shares.iter_mut().rev().skip(1).for_each(|share| share.receipts = Some(Vec::new()));
     batch(|| {
         shares.iter_mut().try_for_each(Share::rehearse)?;
         rewrite::all_or_nothing(&mut shares)

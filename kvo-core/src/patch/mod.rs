@@ -11,6 +11,7 @@ mod format;
 mod mirror;
 mod mount;
 mod observe;
+mod receipt;
 mod revise;
 mod sets;
 mod unread;

@@ -2,7 +2,7 @@
 
 use crate::model::*;
 use kvo_core::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Mutex;
 use std::thread;
@@ -99,4 +99,42 @@ fn nothing_is_lost_between_patches_and_a_writer_that_borrows_the_parent() {
         }
     });
     assert_eq!((root.tags().len(), child.tags().len()), (300, 300));
+}
+
+#[test]
+fn taking_back_a_refused_patch_spares_what_was_written_since() {
+    #[derive(Observable, Serialize, Deserialize)]
+    struct Picky {
+        #[observable(validate = refuse_once_the_child_is_patched)]
+        level: u8,
+        child: NodeRef,
+    }
+
+    fn refuse_once_the_child_is_patched(Picky { child, .. }: &Picky, _: &u8) -> Result<(), &'static str> {
+        if child.n() != 1 {
+            return Ok(());
+        }
+        let write = || {
+            child.set_n(2);
+            child.tags_mut().insert(0, "x".into());
+            child.map_mut().insert("theirs".into(), node(2));
+        };
+        thread::scope(|scope| _ = scope.spawn(write));
+        Err("too late")
+    }
+
+    let child = tagged("ab");
+    let root = PickyRef::new(Picky { level: 0, child: child.clone() });
+    let add = |path, value| json!({"op": "add", "path": path, "value": value});
+    let patch = json!([
+        add("/level", json!(1)),
+        add("/child/n", json!(1)),
+        add("/child/next", json(&node(1))),
+        add("/child/tags/1", json!("p")),
+        add("/child/map/ours", json(&node(1))),
+        add("/child/map/theirs", json(&node(1))),
+    ]);
+    assert!(root.apply_patch(&Patch::deserialize(patch).unwrap()).is_err());
+    assert_eq!((root.level(), child.n(), child.next(), child.tags().concat()), (0, 2, None, "xab".into()));
+    assert_eq!(json(&child.map()), json!({"theirs": node(2)}));
 }
