@@ -1,5 +1,6 @@
 //! One write or read, through other interfaces and on other shapes of struct. Only kvo has these rows.
 
+use std::collections::BTreeMap;
 use std::hint::black_box;
 
 use kvo_core::prelude::*;
@@ -21,6 +22,7 @@ macro_rules! shapes {
                 ("set_1_distinct", || observed(picky(), key_path!(Picky.a), |picky, i| picky.set_a(i))),
                 ("set_1_validated", || observed(picky(), key_path!(Picky.b), |picky, i| picky.set_b(i).unwrap())),
                 ("set_1_batched", || observed(pair(), key_path!(Pair.a), |pair, i| batch(|| pair.set_a(i)))),
+                ("set_1_in_observer", relayed),
                 ("set_1_assign", assign),
                 ("set_1_2_fields", || observed(pair(), key_path!(Pair.a), |pair, i| pair.set_a(i))),
                 ("set_1_200_fields", wide),
@@ -30,6 +32,8 @@ macro_rules! shapes {
                 ("set_1_1kb", || bytes(1 << 10)),
                 ("set_1_1mb", || bytes(1 << 20)),
                 ("set_1_by_string", by_string),
+                ("vec_set", vec_set),
+                ("map_insert", map_insert),
                 ("get_inherited", || reads(heir(), |heir| heir.b())),
                 ("get_any_object", || reads(AnyObject::from(pair()), |any| read_by_string(any, black_box("b")))),
                 ("get_associated", get_associated),
@@ -96,6 +100,35 @@ macro_rules! shapes {
                 };
                 pair.add_observer(key_path!(Pair.a), Options::OLD | Options::NEW, observer).detach();
                 writes(pair, 1, |pair, i| pair.set_a(i))
+            }
+
+            fn relayed() -> Run {
+                let (first, second) = (pair(), pair());
+                second.observe(key_path!(Pair.a), receiver).detach();
+                first.observe(key_path!(Pair.a), move |_, a| second.set_a(*a)).detach();
+                writes(first, 1, |first, i| first.set_a(i))
+            }
+
+            fn vec_set() -> Run {
+                let list = SlotRef::new(Slot { value: vec![0; 100] });
+                let observer = |_: &_, edit: &ListEdit<u64>| {
+                    if let ListEdit::Replace { new, .. } = edit {
+                        receive(new[0]);
+                    }
+                };
+                list.observe_edits(key_path!(Slot<Vec<u64>>.value), observer).detach();
+                writes(list, 1, |list, i| _ = list.value_mut().set(i as usize % 100, i))
+            }
+
+            fn map_insert() -> Run {
+                let map = SlotRef::new(Slot { value: BTreeMap::from_iter((0..8).zip(0..)) });
+                let observer = |_: &_, edit: &MapEdit<u64, u64>| {
+                    if let MapEdit::Update { new, .. } = edit {
+                        receive(*new);
+                    }
+                };
+                map.observe_edits(key_path!(Slot<BTreeMap<u64, u64>>.value), observer).detach();
+                writes(map, 1, |map, i| _ = map.value_mut().insert(i % 8, i))
             }
 
             fn assign() -> Run {
