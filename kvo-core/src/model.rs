@@ -101,10 +101,12 @@ pub trait Data: Any {
 }
 
 impl<T: Observable> Data for T {
+    #[inline]
     fn find(&self, type_id: TypeId) -> Option<&dyn Any> {
         if type_id == TypeId::of::<T>() { Some(self) } else { T::base(self)?.find(type_id) }
     }
 
+    #[inline]
     fn find_mut(&mut self, type_id: TypeId) -> Option<&mut dyn Any> {
         if type_id == TypeId::of::<T>() { Some(self) } else { T::base_mut(self)?.find_mut(type_id) }
     }
@@ -133,6 +135,6 @@ pub(crate) fn part_mut<T: 'static>(data: &mut dyn Data) -> &mut T {
 }
 
 #[cold]
-fn missing(name: &str) -> ! {
+pub(crate) fn missing(name: &str) -> ! {
     panic!("this object is not a `{name}`")
 }

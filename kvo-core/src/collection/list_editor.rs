@@ -265,6 +265,7 @@ impl<T: Observable, V: Clone + 'static, M: Outcome> Editor<'_, T, VecDeque<V>, M
 
 type Edits<V> = Recorder<ListEdit<V>>;
 
+#[inline]
 pub(super) fn check_index(index: usize, len: usize) {
     assert!(index < len, "index {index} is out of bounds for a list of length {len}");
 }
@@ -294,11 +295,13 @@ fn insert<V: Clone>(list: &mut impl List<V>, recorder: &mut Edits<V>, index: usi
     list.put(index, item);
 }
 
+#[inline]
 fn remove<V: Clone>(list: &mut impl List<V>, recorder: &mut Edits<V>, index: usize) -> V {
     recorder.record(|| ListEdit::Remove { index, items: Items::one(list[index].clone()) });
     list.take(index)
 }
 
+#[inline]
 fn set<V: Clone>(list: &mut impl List<V>, recorder: &mut Edits<V>, index: usize, item: V) -> V {
     recorder.record(|| replacement(index, list[index].clone(), item.clone()));
     mem::replace(&mut list[index], item)

@@ -62,7 +62,7 @@ struct Cause {
 #[derive(Default)]
 struct Queues {
     stages: [VecDeque<(Task, Cause)>; 3],
-    batch_end: Vec<Task>,
+    batch_end: VecDeque<Task>,
     panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -80,7 +80,7 @@ thread_local! {
         Dispatch {
             queues: RefCell::new(ManuallyDrop::new(Queues {
                 stages: [VecDeque::new(), VecDeque::new(), VecDeque::new()],
-                batch_end: Vec::new(),
+                batch_end: VecDeque::new(),
                 panic: None,
             })),
             cause: Cell::new(Cause { depth: 0, origin: Origin(0) }),
@@ -172,10 +172,9 @@ fn flush() {
         with_queues(|queues| queues.stages.iter_mut().find_map(VecDeque::pop_front))
     {
         with_local(&DISPATCH, |dispatch| dispatch.cause.set(cause));
-        let waiting = with_queues(|queues| queues.stages.each_ref().map(VecDeque::len));
-        match runaway.count(cause.depth, waiting[0]) {
+        match runaway.count(cause.depth, with_queues(|queues| queues.stages[0].len())) {
             None => guarded(|| (task.run)(&task.object, task.argument)),
-            Some(watch) => run_watched(watch, &task, cause.depth, waiting),
+            Some(watch) => run_watched(watch, &task, cause.depth),
         }
         guarded(|| drop(task));
     }
@@ -200,7 +199,8 @@ fn flush() {
 
 /// Runs a task, and halts if what it queued behind the `waiting` ones shows a loop that will not settle.
 #[inline(never)]
-fn run_watched(watch: &mut Watch, task: &Task, depth: u32, waiting: [usize; 3]) {
+fn run_watched(watch: &mut Watch, task: &Task, depth: u32) {
+    let waiting = with_queues(|queues| queues.stages.each_ref().map(VecDeque::len));
     guarded(|| (task.run)(&task.object, task.argument));
     let verdict = with_queues(|queues| {
         let caused = iter::zip(&queues.stages, waiting).flat_map(|(stage, before)| stage.range(before..));
@@ -248,7 +248,7 @@ pub(crate) fn is_batching() -> bool {
 
 /// Queues a task for the end of the outermost batch.
 pub(crate) fn at_batch_end(task: Task) {
-    with_queues(|queues| queues.batch_end.push(task));
+    with_queues(|queues| queues.batch_end.push_back(task));
     pause::set_work(true);
 }
 
@@ -279,7 +279,7 @@ pub fn batch<R>(f: impl FnOnce() -> R) -> R {
         fn drop(&mut self) {
             with_local(&DISPATCH, |dispatch| dispatch.batches.set(self.0));
             if self.0 == 0 {
-                for task in with_queues(|queues| mem::take(&mut queues.batch_end)) {
+                while let Some(task) = with_queues(|queues| queues.batch_end.pop_front()) {
                     guarded(move || (task.run)(&task.object, task.argument));
                 }
             }

@@ -4,6 +4,7 @@ use super::setter::{self, Setter, store_plainly};
 use super::{Editor, Key, Meta, WritableKey, hooks};
 use crate::class::{Cached, Class};
 use crate::dispatch::{Flush, flushing};
+use crate::hint::rarely;
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
 use crate::observe::{Spot, land_staged, note_manual_write};
@@ -182,7 +183,10 @@ impl<T: Observable, V: 'static> Field<T, V> {
         let setter = match isa.cached_setter(self.meta.index) {
             Cached::Plain => None,
             Cached::Thunk(setter) => Some(setter),
-            Cached::Unknown => return None,
+            Cached::Unknown => {
+                rarely();
+                return None;
+            }
         };
         Some((data.map(self.get_mut), setter))
     }

@@ -1,65 +1,73 @@
 //! Queueing a change, or holding and merging it until its batch ends.
 
 use super::backlog::{self, Job};
-use super::ledger::Held;
 use crate::dispatch::{self, Task};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Phase, Record, Topic};
 use crate::raw::{AnyObject, Books};
+use std::mem;
+
+/// A key keeps room for this many changes from one batch to the next.
+const KEPT: usize = 4;
 
 /// Queues a record, or holds it for the end of the batch. Returns it if it was merged into an earlier one.
+#[inline]
 pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: Record) -> Option<Record> {
     let (topic, thread) = (record.head.topic, ThreadId::current());
-    if let Some(foreign) = books.topic(topic).held.take_if(|held| held.thread != thread) {
-        books.caution(false);
+    if books.topic(topic).holder.is_some_and(|holder| holder != thread) {
         // Another thread's batch wrote the key first. Its merging ends here.
-        foreign.records.into_iter().for_each(|record| backlog::push(&mut books, None, Job::Change(record)));
+        let_go(&mut books, topic, |books, job| backlog::push(books, None, job));
     }
     if !dispatch::is_batching() {
         backlog::post(&mut books, object, Job::Change(record));
         return None;
     }
     record.head.batched = true;
-    let joined = books.topic(topic).joined.max(books.topic(Topic::ANY_KEY).joined);
-    if books.topic(topic).held.is_none() {
+    if books.topic(topic).holder.replace(thread).is_none() {
         books.caution(true);
+        let argument = topic.position() as u64;
+        dispatch::at_batch_end(Task { object: object.clone(), run: end_batch, argument, key: None });
     }
-    let held = books.topic(topic).held.get_or_insert_with(|| {
-        let task =
-            Task { object: object.clone(), run: end_batch, argument: topic.position() as u64, key: None };
-        dispatch::at_batch_end(task);
-        Held { thread, records: Vec::new() }
-    });
+    let joined = books.topic(topic).joined.max(books.topic(Topic::ANY_KEY).joined);
+    let held = &mut books.topic(topic).held;
     if record.head.phase == Phase::Final {
         // A listener that joined between two writes must hear the second alone, so they stay apart.
         let mergeable = |last: &Head| {
             last.phase == Phase::Final && joined < last.seq && last.origin == record.head.origin
         };
         if held
-            .records
             .last_mut()
             .is_some_and(|last| mergeable(&last.head) && last.payload.absorb(&mut *record.payload))
         {
             return Some(record);
         }
-        if let Some(earlier) = held.records.iter_mut().rfind(|earlier| earlier.head.phase == Phase::Final) {
+        if let Some(earlier) = held.iter_mut().rfind(|earlier| earlier.head.phase == Phase::Final) {
             earlier.head.more = true;
             record.head.continues = true;
         }
     }
-    held.records.push(record);
+    held.push(record);
     None
 }
 
 fn end_batch(object: &AnyObject, topic: u64) {
     let mut books = object.books();
     let topic = Topic::at(topic as usize);
-    let held = books.topic(topic).held.take_if(|held| held.thread.is_current());
-    match held.inspect(|_| books.caution(false)) {
-        Some(held) => {
-            held.records.into_iter().for_each(|record| backlog::post(&mut books, object, Job::Change(record)))
-        }
+    match books.topic(topic).holder.is_some_and(ThreadId::is_current) {
+        true => let_go(&mut books, topic, |books, job| backlog::post(books, object, job)),
         // Another thread queued them, and they may not have been delivered yet.
-        None => backlog::post(&mut books, object, Job::FollowUp(topic)),
+        false => backlog::post(&mut books, object, Job::FollowUp(topic)),
+    }
+}
+
+/// Ends the holding of a key's changes, and has them queued.
+fn let_go(books: &mut Books<'_, '_>, topic: Topic, queue: impl Fn(&mut Books<'_, '_>, Job)) {
+    books.caution(false);
+    let mut held = mem::take(&mut books.topic(topic).held);
+    held.drain(..).for_each(|record| queue(books, Job::Change(record)));
+    let state = books.topic(topic);
+    state.holder = None;
+    if held.capacity() <= KEPT {
+        state.held = held;
     }
 }

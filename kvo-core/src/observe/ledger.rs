@@ -42,13 +42,10 @@ pub(super) struct TopicState {
     pub(super) notified: u64,
     /// A `will_change` has sent the prior notice of the next write.
     pub(super) announced: bool,
-    pub(super) held: Option<Held>,
-}
-
-/// The changes of one key that wait for the end of a thread's batch.
-pub(super) struct Held {
-    pub(super) thread: ThreadId,
-    pub(super) records: Vec<Record>,
+    /// The thread whose batch has written the key.
+    pub(super) holder: Option<ThreadId>,
+    /// The changes that wait for the end of that batch.
+    pub(super) held: Vec<Record>,
 }
 
 /// Stores a decided write into its field, and returns its change with the values that are wanted by then.

@@ -4,11 +4,11 @@
 //! constant time on average, and a walk runs over an array.
 
 use super::entry::{Entry, Role};
-use super::listener::{AnyListener, Id};
+use super::listener::AnyListener;
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject};
-use std::{iter, mem};
+use std::{iter, mem, ptr};
 
 /// A topic, and a position in its list.
 pub(super) type Place = (Topic, u32);
@@ -62,28 +62,28 @@ impl List {
     }
 
     /// Tells the listeners for as long as they take the shortcut and nothing `interrupts`. The list must be as it was
-    /// when the write began. Returns the entry at which to go on, unless that was all.
+    /// when the write began. Returns the position at which to go on, unless that was all.
     #[inline(always)]
     pub(super) fn walk_plainly(
         &mut self,
         host: &AnyObject,
         payload: AnyLabelled<'_>,
         interrupts: impl Fn() -> bool,
-    ) -> Option<Id> {
+    ) -> Option<usize> {
         let mut rest = self.entries.iter_mut();
         let Some(mut entry) = rest.next() else {
             rarely();
             return None;
         };
-        loop {
-            if unlikely(!entry.shortcut(|listener| listener.hear_plain(host, payload))) {
-                return Some(entry.id);
-            }
+        while !unlikely(!entry.shortcut(|listener| listener.hear_plain(host, payload))) {
             entry = rest.next()?;
-            if unlikely(interrupts()) && entry.role != Role::Gap {
-                return Some(entry.id);
+            if unlikely(interrupts()) {
+                break;
             }
         }
+        // Counting in the loop would slow it.
+        let address = ptr::from_mut(entry).addr();
+        Some((address - self.entries.as_ptr().addr()) / size_of::<Entry>())
     }
 
     /// Whether the listeners from a position on need to know only that the key changed.

@@ -50,7 +50,7 @@ impl Plan {
         let state = books.topic(topic);
         let stale = mem::replace(&mut state.notified, seq) < silenced;
         let wants = if mem::take(&mut state.announced) { wants.without(Wants::PRIOR) } else { wants };
-        Some(Self { wants, stale, topic, seq, direct: idle && state.held.is_none() })
+        Some(Self { wants, stale, topic, seq, direct: idle && state.holder.is_none() })
     }
 
     /// Numbers a write that began on a [`Spot`](super::Spot), and must now wait its turn like any other.

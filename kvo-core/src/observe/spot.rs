@@ -2,7 +2,6 @@
 
 use super::delivery::{finish, refresh, release};
 use super::list::List;
-use super::listener::Id;
 use super::publish::Plan;
 use crate::dispatch::{self, Flush};
 use crate::edit::Collection;
@@ -73,15 +72,16 @@ impl<'a> Spot<'a> {
             return go_on(
                 self.list.into_turn(),
                 object,
-                (self.topic, 0),
+                self.topic,
+                0,
                 Replaced { old, new: None, copy, same },
             );
         };
         let swap = Labelled::new(Swap { old, new });
         let (rest, turn) = (self.offer(object, swap.erase()), self.list.into_turn());
-        let Some(place) = rest.map(|id| turn.place(id)) else { return release(turn, object) };
+        let Some(from) = rest else { return release(turn, object) };
         let Swap { old, new } = swap.into_value();
-        go_on(turn, object, place, Replaced { old, new: Some(new), copy, same });
+        go_on(turn, object, self.topic, from, Replaced { old, new: Some(new), copy, same });
     }
 
     /// Unlocks, and delivers an edit. It is taken from its owner only if need be, because it is large.
@@ -95,13 +95,13 @@ impl<'a> Spot<'a> {
         drop(slot);
         let edit = owner.as_ref().expect("the caller made an edit");
         let (rest, turn) = (self.offer(object, edit.erase()), self.list.into_turn());
-        let Some(place) = rest.map(|id| turn.place(id)) else { return release(turn, object) };
-        go_on(turn, object, place, owner.take().expect("just offered").into_value());
+        let Some(from) = rest else { return release(turn, object) };
+        go_on(turn, object, self.topic, from, owner.take().expect("just offered").into_value());
     }
 
     /// Tells the listeners for as long as they take the shortcut. Returns where to go on, unless that was all.
     #[inline(always)]
-    fn offer(&mut self, object: &AnyObject, payload: AnyLabelled<'_>) -> Option<Id> {
+    fn offer(&mut self, object: &AnyObject, payload: AnyLabelled<'_>) -> Option<usize> {
         let (listeners, desk) = self.list.part();
         listeners.walk_plainly(object, payload, || desk.has(Flag::Mail))
     }
@@ -109,7 +109,7 @@ impl<'a> Spot<'a> {
 
 /// Tells a topic's listeners from a position on.
 #[inline(always)]
-fn go_on<'a, P: Payload>(turn: Turn<'a>, object: &'a AnyObject, (topic, from): (Topic, usize), payload: P) {
+fn go_on<'a, P: Payload>(turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize, payload: P) {
     if !turn.only_rereads(topic, from) {
         return finish(turn, object, topic, from, &payload);
     }

@@ -70,7 +70,7 @@ impl Table {
 
     #[inline(always)]
     pub(super) fn remove(&mut self, id: Id, wants: Wants, heir: &mut Option<AnyListener>) {
-        let (topic, position) = self.place(id);
+        let (topic, position) = self.places[id.slot()];
         if unlikely(topic == Topic::NONE) {
             return self.hosted[id.slot()].vacate(heir);
         }
@@ -79,7 +79,7 @@ impl Table {
         }
         let list = &mut self.lists[topic.position()];
         list.wants = wants;
-        list.remove(position, &mut self.places, heir);
+        list.remove(position as usize, &mut self.places, heir);
     }
 
     #[inline(always)]
@@ -89,12 +89,6 @@ impl Table {
             (topic, position) => self.lists.get_mut(topic.position())?.entries.get_mut(position as usize)?,
         };
         Some(entry).filter(|entry| entry.id == id)
-    }
-
-    #[inline(always)]
-    pub(super) fn place(&self, id: Id) -> (Topic, usize) {
-        let (topic, position) = self.places[id.slot()];
-        (topic, position as usize)
     }
 
     #[inline(always)]

@@ -37,10 +37,10 @@ impl<V: 'static, R: Reach<V>, F: FnMut(&AnyObject, &R::Value)> Listener for Valu
     }
 
     fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>) -> bool {
-        payload
-            .downcast::<Swap<V>>()
-            .and_then(|swap| R::lend(&swap.new))
-            .map(|new| self.0(host, new))
-            .is_some()
+        let Some(new) = payload.downcast::<Swap<V>>().and_then(|swap| R::lend(&swap.new)) else {
+            return false;
+        };
+        self.0(host, new);
+        true
     }
 }

@@ -1,6 +1,7 @@
 //! The data lock: a reader-writer lock or a borrow count, which reports a wait that could never end.
 
 use crate::deadlock::{Claim, Mode, Waiting};
+use crate::hint::unlikely;
 use crate::pause::Pause;
 use crate::sync::{RawRwLock, thread_local};
 use parking_lot::lock_api::{RawRwLock as _, RawRwLockRecursiveTimed as _, RawRwLockTimed as _};
@@ -68,10 +69,11 @@ impl Lock {
             (true, _) => {
                 let borrows = self.borrows.get();
                 let free = if mode == Mode::Read { borrows >= 0 } else { borrows == 0 };
-                if free {
-                    self.borrows.set(if mode == Mode::Read { borrows + 1 } else { -1 });
+                if unlikely(!free) {
+                    return false;
                 }
-                free
+                self.borrows.set(if mode == Mode::Read { borrows + 1 } else { -1 });
+                true
             }
         }
     }

@@ -4,20 +4,21 @@ use super::lock::Lock;
 use crate::class::Class;
 use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
-use crate::model::Data;
+use crate::model::{self, Data};
 use crate::observe::Info;
 use crate::sync::{AtomicPtr, AtomicU8, AtomicU32, Ordering, fence};
 use std::alloc::{self, Layout};
-use std::any::TypeId;
+use std::any::{Any, TypeId, type_name};
 use std::ptr::{self, NonNull};
 use std::{mem, process};
 
 /// The struct has a superclass, so the part that a handle's type names may lie anywhere in it.
-const INHERITS: u8 = 1;
+pub(super) const INHERITS: u8 = 1;
 /// This one object has hooks.
 const HOOKED: u8 = 2;
 /// A thread is running hooks in the middle of a read-modify-write, and holds the gate.
 const GATED: u8 = 4;
+pub(super) const ANY_FLAG: u8 = INHERITS | HOOKED | GATED;
 
 pub(super) struct Header {
     /// Always a `&'static Class` whose shape is that of the struct.
@@ -48,6 +49,24 @@ pub(crate) struct Shape {
     /// From the start of the allocation to the struct.
     pub(crate) offset: usize,
     erase: fn(NonNull<u8>) -> NonNull<dyn Data>,
+    /// The superclass of a given type, found in one call. Indexed by whether the struct is borrowed uniquely.
+    find: [Find; 2],
+}
+
+/// Takes a struct that is borrowed as its index says, and gives a pointer to a value of that type in it.
+type Find = unsafe fn(NonNull<u8>, TypeId) -> Option<NonNull<()>>;
+
+unsafe fn find<T: Data, const UNIQUE: bool>(data: NonNull<u8>, type_id: TypeId) -> Option<NonNull<()>> {
+    let mut data = data.cast::<T>();
+    // SAFETY: the caller has borrowed it so, and the result points into that borrow.
+    unsafe {
+        let part: NonNull<dyn Any> = if UNIQUE {
+            data.as_mut().find_mut(type_id)?.into()
+        } else {
+            data.as_ref().find(type_id)?.into()
+        };
+        (part.as_ref().type_id() == type_id).then_some(part.cast())
+    }
 }
 
 impl Shape {
@@ -57,6 +76,7 @@ impl Shape {
             layout: Layout::new::<Allocation<T>>(),
             offset: mem::offset_of!(Allocation<T>, data),
             erase: |data| data.cast::<T>(),
+            find: [find::<T, false>, find::<T, true>],
         }
     }
 }
@@ -211,24 +231,23 @@ impl AnyObject {
 
     #[inline(always)]
     pub(super) fn inherits(&self) -> bool {
-        self.header().flags.load(Ordering::Relaxed) & INHERITS != 0
+        self.has_any(INHERITS)
     }
 
-    /// It does not inherit, and has no hook of its own.
     #[inline(always)]
-    pub(super) fn is_ordinary(&self) -> bool {
-        self.header().flags.load(Ordering::Relaxed) == 0
+    pub(super) fn has_any(&self, flags: u8) -> bool {
+        self.header().flags.load(Ordering::Relaxed) & flags != 0
     }
 
     /// Whether the object or its class has a hook on any key, or one that was removed may still be running.
     #[inline(always)]
     pub(crate) fn is_hooked(&self) -> bool {
-        self.header().flags.load(Ordering::Relaxed) & (HOOKED | GATED) != 0 || self.isa().is_hooked()
+        self.has_any(HOOKED | GATED) || self.isa().is_hooked()
     }
 
     #[inline(always)]
     pub(crate) fn has_own_hooks(&self) -> bool {
-        self.header().flags.load(Ordering::Relaxed) & HOOKED != 0
+        self.has_any(HOOKED)
     }
 
     pub(crate) fn set_hooked(&self, hooked: bool) {
@@ -237,7 +256,7 @@ impl AnyObject {
 
     #[inline(always)]
     pub(crate) fn is_gated(&self) -> bool {
-        self.header().flags.load(Ordering::Relaxed) & GATED != 0
+        self.has_any(GATED)
     }
 
     pub(crate) fn set_gated(&self, gated: bool) {
@@ -262,6 +281,21 @@ impl AnyObject {
     #[inline(always)]
     pub(super) fn data_as<T>(&self) -> *mut T {
         self.0.as_ptr().wrapping_byte_add(mem::offset_of!(Allocation<T>, data)).cast()
+    }
+
+    /// The `T` in the struct.
+    ///
+    /// # Safety
+    ///
+    /// The data lock must be held, and for writing if `WRITE`.
+    #[inline]
+    pub(super) unsafe fn part<T: Any, const WRITE: bool>(&self) -> NonNull<T> {
+        let shape = self.isa().shape();
+        // SAFETY: the shape is this allocation's, and the caller's lock lends the struct.
+        let found = unsafe {
+            shape.find[usize::from(WRITE)](self.0.byte_add(shape.offset).cast(), TypeId::of::<T>())
+        };
+        found.map_or_else(|| model::missing(type_name::<T>()), NonNull::cast)
     }
 
     pub(super) fn data(&self) -> NonNull<dyn Data> {
@@ -368,22 +402,14 @@ impl WeakObject {
     #[inline(always)]
     pub(super) fn enter(&self) -> Option<(AnyObject, bool)> {
         let (strong, owner) = (&self.header().strong, self.owner());
-        let mut count = strong.load(Ordering::Relaxed);
-        if unlikely(owner.is_some_and(|owner| !owner.is_current())) {
-            return None;
-        }
-        loop {
-            if unlikely(count == 0) {
+        if let Some(owner) = owner {
+            if unlikely(!owner.is_current()) || unlikely(strong.load(Ordering::Relaxed) == 0) {
                 return None;
             }
-            check_count(count);
-            if owner.is_some() {
-                break strong.store(count + 1, Ordering::Relaxed);
-            }
-            match strong.compare_exchange_weak(count, count + 1, Ordering::Acquire, Ordering::Relaxed) {
-                Ok(_) => break,
-                Err(now) => count = now,
-            }
+            increment(strong, true);
+        } else {
+            let next = |count| (count != 0).then(|| count + 1);
+            check_count(strong.fetch_update(Ordering::Acquire, Ordering::Relaxed, next).ok()?);
         }
         Some((AnyObject(self.0), owner.is_some()))
     }

@@ -2,9 +2,11 @@
 
 use super::guard::{Guard, Held, Reading, Writing};
 use super::kind::ThreadSafe;
+use super::object::{ANY_FLAG, INHERITS};
 use super::{AnyObject, Kind, SyncIf};
 use crate::class::Class;
-use crate::model::{self, Data, Observable, Reference};
+use crate::hint::unlikely;
+use crate::model::{Data, Observable, Reference};
 use std::any::TypeId;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -121,60 +123,59 @@ impl<'a, T: Observable> View<'a, T> {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn read(self, key: &str) -> Reading<'a, T> {
-        // SAFETY: the lock is held, so the struct can be borrowed.
-        self.lock(key, |data| NonNull::from(model::part::<T>(unsafe { data.as_ref() })))
+        self.lock(key)
     }
 
     #[inline(always)]
     #[track_caller]
     pub(crate) fn write(self, key: &str) -> Writing<'a, T> {
-        // SAFETY: the lock is held for writing, so the struct can be borrowed uniquely.
-        self.lock(key, |mut data| NonNull::from(model::part_mut::<T>(unsafe { data.as_mut() })))
+        self.lock(key)
     }
 
     /// Locks an object that is a `T` and nothing more, if that needs no wait.
     #[inline(always)]
     pub(crate) fn read_if_exact(self) -> Option<Reading<'a, T>> {
-        if !self.is_exact() {
-            return None;
-        }
-        // SAFETY: both constructors establish the kind and the thread, and the struct is a `T`.
-        unsafe {
-            let data = NonNull::new_unchecked(self.object.data_as::<T>());
-            Some(Guard::new(Held::try_acquire(self.object, T::Kind::LOCAL)?, data))
-        }
+        self.lock_if_exact(INHERITS)
     }
 
-    /// Locks an object that neither inherits nor has hooks of its own, if that needs no wait, and gives its isa.
+    /// Locks an object that is a `T` and has no hooks of its own, if that needs no wait, and gives its isa.
     #[inline(always)]
     pub(crate) fn write_if_ordinary(self) -> Option<(Writing<'a, T>, &'static Class)> {
         let header = self.object.header();
-        // SAFETY: both constructors establish the kind and the thread. The isa is read with the lock held. An
-        // object that does not inherit is a `T::Root` or was seen to be a `T`, and only then is its struct used.
+        // SAFETY: the lock is held for writing.
+        self.lock_if_exact(ANY_FLAG).map(|data| (data, unsafe { header.isa_under_lock() }))
+    }
+
+    /// Gives up if any of `flags` is set once the lock is held. They must include `INHERITS`.
+    #[inline(always)]
+    fn lock_if_exact<const WRITE: bool>(self, flags: u8) -> Option<Guard<'a, T, WRITE>> {
+        let flags = match self.is_root() {
+            true => flags,
+            false if self.is_exact() => flags & !INHERITS,
+            false => return None,
+        };
+        // A local object's flags cannot change meanwhile, and testing them first lets a brief borrow compile to nothing.
+        let flagged = || unlikely(self.object.has_any(flags));
+        if T::Kind::LOCAL && flagged() {
+            return None;
+        }
+        // SAFETY: both constructors establish the kind and the thread. The struct was seen to be a `T`, or else is one
+        // because it does not inherit.
         unsafe {
-            let held = Held::try_acquire(self.object, T::Kind::LOCAL)?;
             let data = NonNull::new_unchecked(self.object.data_as::<T>());
-            let fits = self.object.is_ordinary() && (self.is_root() || self.is_exact());
-            fits.then(|| (Guard::new(held, data), header.isa_under_lock()))
+            let held = Held::try_acquire(self.object, T::Kind::LOCAL)?;
+            if !T::Kind::LOCAL && flagged() { None } else { Some(Guard::new(held, data)) }
         }
     }
 
     #[inline(always)]
     #[track_caller]
-    fn lock<const WRITE: bool>(
-        self,
-        key: &str,
-        part: fn(NonNull<dyn Data>) -> NonNull<T>,
-    ) -> Guard<'a, T, WRITE> {
-        #[cold]
-        fn locate<T>(object: &AnyObject, part: fn(NonNull<dyn Data>) -> NonNull<T>) -> NonNull<T> {
-            part(object.data())
-        }
+    fn lock<const WRITE: bool>(self, key: &str) -> Guard<'a, T, WRITE> {
         // SAFETY: both constructors establish the kind and the thread. An exact object's struct is a `T`.
         unsafe {
             let held = Held::acquire(self.object, T::Kind::LOCAL, key);
             let exact = NonNull::new_unchecked(self.object.data_as::<T>());
-            Guard::new(held, if self.is_exact() { exact } else { locate(self.object, part) })
+            Guard::new(held, if unlikely(!self.is_exact()) { self.object.part::<T, WRITE>() } else { exact })
         }
     }
 }
