@@ -28,6 +28,8 @@ pub(crate) enum Stage {
     Settle,
     /// After a write and everything that its observers wrote in response.
     Last,
+    /// Waiting for what other threads deliver on this one's behalf.
+    Wait,
 }
 
 /// Who is writing. What observers write in response inherits it.
@@ -61,7 +63,7 @@ struct Cause {
 
 #[derive(Default)]
 struct Queues {
-    stages: [VecDeque<(Task, Cause)>; 3],
+    stages: [VecDeque<(Task, Cause)>; 4],
     batch_end: VecDeque<Task>,
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -79,7 +81,7 @@ thread_local! {
     static DISPATCH: Dispatch = const {
         Dispatch {
             queues: RefCell::new(ManuallyDrop::new(Queues {
-                stages: [VecDeque::new(), VecDeque::new(), VecDeque::new()],
+                stages: [const { VecDeque::new() }; 4],
                 batch_end: VecDeque::new(),
                 panic: None,
             })),

@@ -2,21 +2,18 @@
 //!
 //! Jobs run in the order they were queued, each on the thread that queued it. A thread also runs its own jobs, on
 //! all objects, in that order, and waits only while it has no turn. So waits cannot form a cycle. A thread that
-//! waits in vain for [`PATIENCE`] stops insisting on who runs what.
+//! waits in vain for a second stops insisting on who runs what.
 
 use super::delivery::{broadcast, open_mail, release, try_call};
 use super::entry::Call;
 use super::listener::Id;
-use super::staging;
+use super::wait::{Wait, ring};
+use super::{proxy, staging};
 use crate::dispatch::{self, Stage, Task, guarded};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic};
 use crate::raw::{AnyObject, Books, Flag, Turn};
-use crate::sync::{Condvar, Instant, Mutex, SPINS, yield_now};
 use std::collections::VecDeque;
-use std::time::Duration;
-
-const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) enum Job {
     Change(Record),
@@ -38,12 +35,15 @@ pub(super) struct Backlog {
     started: u64,
     /// The turn's holder has kept a writer waiting for too long, and has not moved since.
     stalled: bool,
-    sleepers: u32,
     /// How many of the jobs are `Forwarded`.
     forwarded: usize,
 }
 
 impl Backlog {
+    pub(super) fn next_ticket(&self) -> u64 {
+        self.started + self.jobs.len() as u64
+    }
+
     /// The change that a staged write queued, which waits behind its landing.
     pub(super) fn change(&mut self, seq: u64) -> &mut Record {
         let found = self.jobs.iter_mut().rev().find_map(|(_, job)| match job {
@@ -56,17 +56,10 @@ impl Backlog {
     }
 }
 
-/// Wakes the threads that sleep until the backlog moves.
-#[derive(Default)]
-pub(super) struct Bell {
-    mutex: Mutex<()>,
-    moved: Condvar,
-}
-
 /// Queues a job for this thread.
 pub(super) fn post(books: &mut Books<'_, '_>, object: &AnyObject, job: Job) {
     let key = if let Job::Change(record) = &job { record.head.topic.key_index() } else { None };
-    let ticket = books.backlog.started + books.backlog.jobs.len() as u64;
+    let ticket = books.backlog.next_ticket();
     push(books, Some(ThreadId::current()), job);
     dispatch::schedule(
         Stage::Deliver,
@@ -144,7 +137,7 @@ fn see_through(object: &AnyObject, ticket: u64) {
             books.backlog.jobs[position as usize].0 = None;
             return;
         }
-        wait.pause(books, object);
+        wait.pause(books);
     }
 }
 
@@ -161,32 +154,30 @@ pub(super) fn hand_over<'a>(mut turn: Turn<'a>, object: &'a AnyObject) {
             run_next(books, &mut turn, object);
         } else {
             books.return_turn(turn);
-            return moved(books, object);
+            return moved(books);
         }
     }
 }
 
 /// Unlocks the books after the backlog has moved.
-fn moved(mut books: Books<'_, '_>, object: &AnyObject) {
+fn moved(mut books: Books<'_, '_>) {
     books.backlog.stalled = false;
-    let sleepers = books.backlog.sleepers;
-    drop(books);
-    if sleepers > 0 {
-        let bell = &object.info().bell;
-        drop(bell.mutex.lock());
-        bell.moved.notify_all();
-    }
+    ring(books);
 }
 
 fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
-    let (_, job) = books.backlog.jobs.pop_front().expect("the caller saw a job");
+    let (thread, job) = books.backlog.jobs.pop_front().expect("the caller saw a job");
+    if thread.is_none() && matches!(&job, Job::Change(record) if record.head.batched) {
+        let ticket = books.backlog.started;
+        proxy::begin(&mut books, ticket);
+    }
     books.backlog.started += 1;
     books.backlog.forwarded -= usize::from(matches!(job, Job::Forwarded(..)));
     if books.backlog.jobs.is_empty() {
         books.lower(Flag::Jobs);
         books.backlog.jobs.shrink_to(64);
     }
-    moved(books, object);
+    moved(books);
     open_mail(turn, object);
     guarded(|| match job {
         Job::Change(record) => dispatch::with_origin(record.head.origin, || deliver(turn, object, record)),
@@ -209,40 +200,4 @@ fn deliver(turn: &mut Turn<'_>, object: &AnyObject, record: Record) {
         broadcast(turn, object, &Notice::new(Head { phase: Phase::Prior, ..head }, &**payload));
     }
     broadcast(turn, object, &record.notice());
-}
-
-/// One thread's wait for one job.
-#[derive(Default)]
-struct Wait {
-    spins: u32,
-    /// The ticket that was first in the queue when we last looked, and when we give up on it.
-    deadline: Option<(u64, Instant)>,
-}
-
-impl Wait {
-    fn is_over(&mut self, started: u64) -> bool {
-        match self.deadline {
-            Some((seen, deadline)) if seen == started => Instant::now() >= deadline,
-            _ => {
-                self.deadline = Some((started, Instant::now() + PATIENCE));
-                false
-            }
-        }
-    }
-
-    fn pause(&mut self, mut books: Books<'_, '_>, object: &AnyObject) {
-        self.spins += 1;
-        let Some((_, deadline)) = self.deadline.filter(|_| self.spins > SPINS) else {
-            drop(books);
-            return yield_now();
-        };
-        let bell = &object.info().bell;
-        books.backlog.sleepers += 1;
-        // Locked before the books are released, so the bell cannot ring in between.
-        let mut guard = bell.mutex.lock();
-        drop(books);
-        bell.moved.wait_until(&mut guard, deadline);
-        drop(guard);
-        object.books().backlog.sleepers -= 1;
-    }
 }

@@ -1,6 +1,7 @@
 //! Queueing a change, or holding and merging it until its batch ends.
 
 use super::backlog::{self, Job};
+use super::proxy;
 use crate::dispatch::{self, Task};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Phase, Record, Topic};
@@ -56,7 +57,10 @@ fn end_batch(object: &AnyObject, topic: u64) {
     match books.topic(topic).holder.is_some_and(ThreadId::is_current) {
         true => let_go(&mut books, topic, |books, job| backlog::post(books, object, job)),
         // Another thread queued them, and they may not have been delivered yet.
-        false => backlog::post(&mut books, object, Job::FollowUp(topic)),
+        false => {
+            proxy::await_errands(&books);
+            backlog::post(&mut books, object, Job::FollowUp(topic));
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::mailbox::ThreadId;
 use crate::notice::{Payload, Record, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag};
 use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
 use std::mem;
 
 #[derive(Default)]
@@ -26,6 +27,10 @@ pub(crate) struct Ledger {
     taken: u32,
     pub(super) mail: Vec<Mail>,
     pub(super) backlog: Backlog,
+    /// How many threads wait for the bell.
+    pub(super) sleepers: u32,
+    /// The tickets of the batched changes that other threads are seeing through for their writers.
+    pub(super) errands: BTreeSet<u64>,
     pub(super) staged: Option<Staged>,
     /// How many keys are held by a batch or are between `will_change` and `did_change`.
     cautions: u32,

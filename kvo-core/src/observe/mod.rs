@@ -14,6 +14,7 @@ mod ledger;
 mod list;
 mod listener;
 mod manual;
+mod proxy;
 mod publish;
 mod reclass;
 mod silent;
@@ -21,6 +22,7 @@ mod spot;
 mod staging;
 mod subscription;
 mod table;
+mod wait;
 
 pub(crate) use bulk::Epoch;
 pub(crate) use delivery::dealloc;
@@ -46,7 +48,7 @@ pub(crate) struct Info {
     pub(crate) desk: Desk,
     /// Keeps writers of a hooked object out while another thread's read-modify-write runs the hooks.
     pub(crate) gate: Gate,
-    bell: backlog::Bell,
+    bell: wait::Bell,
     /// The [`Epoch`] that its latest bulk write began.
     bulk_written: AtomicU64,
 }
@@ -56,7 +58,7 @@ impl Info {
         Self {
             desk: Desk::new(),
             gate: Gate::new(),
-            bell: backlog::Bell::default(),
+            bell: wait::Bell::default(),
             bulk_written: AtomicU64::new(0),
         }
     }

@@ -241,9 +241,11 @@ where
     #[inline(always)]
     fn pass(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         let phase = notice.head.phase;
-        let repeated = phase != Phase::Silent
-            && mem::replace(&mut self.announced, phase == Phase::Prior)
-            && phase == Phase::Prior;
+        let repeated = phase == Phase::Prior && mem::replace(&mut self.announced, true);
+        // A write of several edits has one prior notice, and a rewire that overtakes its last edit adds none.
+        if phase == Phase::Final && !notice.head.more {
+            self.announced = false;
+        }
         if !repeated && self.wants.has(Wants(phase as u8)) {
             self.sink.hear(cx, notice);
         }

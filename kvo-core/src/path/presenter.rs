@@ -3,7 +3,7 @@
 use super::{Reach, Request, Traits};
 use crate::change::{Change, Moment, Options};
 use crate::dispatch::guarded;
-use crate::notice::{CopyFn, Cut, Notice, Payload, Phase, Replaced, SameFn, Swap, Wants};
+use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Replaced, SameFn, Swap, Wants};
 use crate::observe::{AnyListener, Cx, Id, Listener, Site};
 use crate::raw::{AnyLabelled, AnyObject};
 use std::any::{Any, type_name};
@@ -100,7 +100,7 @@ impl<V: 'static, R: Reach<V>, F: FnMut(&Change<'_, R::Value>)> Listener for Pres
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         self.id = Some(cx.id);
         let (old, new) = Memory::<V, R>::values(notice);
-        if !notice.head.more && self.lend(cx, old, new) {
+        if !notice.head.more && !self.memory.may_be_void(notice.head) && self.lend(cx, old, new) {
             return;
         }
         self.memory.hear(cx, notice, &mut self.callback);
@@ -202,6 +202,8 @@ impl<V: 'static, R: Reach<V>> Memory<V, R> {
         self.show_initial(cx, callback);
         match notice.head.phase {
             Phase::Final => self.hear_change(cx, notice, callback),
+            // It is made up at the end, if there is a change.
+            Phase::Prior if self.may_be_void(notice.head) => {}
             Phase::Prior => {
                 self.announced += 1;
                 let brought =
@@ -235,7 +237,7 @@ impl<V: 'static, R: Reach<V>> Memory<V, R> {
             let value = self.new_of(notice);
             let previous = mem::replace(&mut self.new, value);
             if first {
-                let wanted = self.options.contains(Options::OLD) || self.same.is_some() && notice.head.more;
+                let wanted = self.options.contains(Options::OLD) || self.may_be_void(notice.head);
                 self.old = self.copy_of(Self::values(notice).0.filter(|_| wanted)).or(previous);
             }
         }
@@ -248,7 +250,7 @@ impl<V: 'static, R: Reach<V>> Memory<V, R> {
         let (run, lag) = (mem::replace(&mut self.run, Run::None), mem::take(&mut self.lag));
         // A stored key's own single change has been compared by its setter.
         if run == Run::Sets
-            && (!first || Self::values(notice).0.is_none())
+            && (!first || notice.head.continues || Self::values(notice).0.is_none())
             && self.announced == 0
             && self.is_void()
         {
@@ -270,6 +272,12 @@ impl<V: 'static, R: Reach<V>> Memory<V, R> {
                 .for_each(|edit| _ = apply(edit, &mut self.old)),
             _ => self.restart_old(),
         }
+    }
+
+    /// Whether this is part of a batch's change to a `distinct` key, which nobody has compared as a whole.
+    #[inline]
+    fn may_be_void(&self, head: Head) -> bool {
+        self.same.is_some() && (head.more || head.continues)
     }
 
     fn is_void(&self) -> bool {

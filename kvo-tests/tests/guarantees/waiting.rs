@@ -82,3 +82,29 @@ fn observers_on_several_threads_write_each_others_objects(subject: Subject) {
         assert_unbroken(&log.take(), 0, pair[0].get());
     }
 }
+
+#[test]
+fn a_batch_that_another_thread_delivers_waits_for_what_its_observers_write() {
+    let [source, gate, echo] = [0; 3].map(sensor);
+    let ((reached, at_gate), (open, opened)) = (channel(), channel::<()>());
+    let _slow = gate.observe(key_path!(Sensor.level), move |_, _| {
+        reached.send(()).unwrap();
+        _ = opened.recv_timeout(std::time::Duration::from_millis(50));
+    });
+    let (to_gate, to_echo) = (gate.clone(), echo.clone());
+    let _relay = source.observe(key_path!(Sensor.level), move |_, level| {
+        to_gate.set_level(*level);
+        to_echo.set_level(*level);
+    });
+    let log = kvo_tests::watch!(echo, key_path!(Sensor.level));
+    thread::scope(|scope| {
+        batch(|| {
+            source.set_level(1);
+            scope.spawn(|| source.set_level(2));
+            at_gate.recv().unwrap();
+        });
+        let heard = log.take();
+        drop(open);
+        assert_eq!(heard, ["0->1", "1->2"]);
+    });
+}

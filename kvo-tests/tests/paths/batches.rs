@@ -207,3 +207,48 @@ fn announcing_a_distinct_key_that_stays_tells_only_those_who_had_the_prior_notic
     assert_eq!(plain.take(), NOTHING);
     assert_eq!(early.take(), ["prior 0->_", "0->0", "prior 0->_", "0->0"]);
 }
+
+#[test]
+fn a_distinct_key_that_comes_back_is_silent_although_an_observer_joined_half_way() {
+    let frame = frame();
+    let early = watch!(frame, key_path!(Frame.border), old_and_new() | Options::PRIOR);
+    let late = batch(|| {
+        frame.set_border(1);
+        let late = watch!(frame, key_path!(Frame.border));
+        frame.set_border(0);
+        late
+    });
+    assert_eq!((early.take(), late.take()), (vec![], vec!["1->0".to_string()]));
+
+    let later = batch(|| {
+        frame.set_border(1);
+        let later = watch!(frame, key_path!(Frame.border));
+        frame.set_border(2);
+        frame.set_border(1);
+        later
+    });
+    assert_eq!(early.take(), ["prior 0->_", "0->1"]);
+    assert_eq!(later.take(), NOTHING);
+}
+
+observable! {
+    struct Shelf {
+        items: Vec<u8>,
+    }
+
+    struct Room {
+        shelf: ShelfRef,
+    }
+}
+
+#[test]
+fn a_rewire_by_an_observer_does_not_show_half_of_a_write_of_several_edits() {
+    let shelf = ShelfRef::new(Shelf { items: vec![1, 2, 3] });
+    let room = RoomRef::new(Room { shelf: shelf.clone() });
+    let (path, mut other) = (key_path!(Room.shelf.items), Some(ShelfRef::new(Shelf { items: vec![9] })));
+    let _rewire =
+        room.observe(path, move |room, _| other.take().into_iter().for_each(|other| room.set_shelf(other)));
+    let log = watch!(room, path, old_and_new() | Options::PRIOR);
+    shelf.items_mut().retain(|item| *item == 2);
+    assert_eq!(log.take(), ["prior [1, 2, 3]->_", "[1, 2, 3]->[9]"]);
+}

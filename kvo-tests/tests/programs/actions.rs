@@ -122,10 +122,7 @@ fn add(node: &NodeRef) {
         let paths = style.paths.iter().filter(|(_, path)| !needs_list || path.ends_with(&[Key::Items]));
         let &(from_frame, path) = rng.choice(Vec::from_iter(paths))?;
         let (root, ticket) = (if from_frame { FRAME } else { node.index() }, Arc::new(model.observers.len()));
-        let mut observer = Expectation::new(sort, root, path, options, &model.graph);
-        if world.depth > 0 {
-            model.observers.iter_mut().chain([&mut observer]).for_each(Expectation::allow_repeat);
-        }
+        let observer = Expectation::new(sort, root, path, options, &model.graph);
         let line = format!("add #{ticket}: {sort:?} of {root}.{path:?} with {:?}", observer.options);
         model.add(observer);
         world.note(line);

@@ -152,7 +152,7 @@ impl Expectation {
         self.turn.silenced && !self.is_exact()
     }
 
-    /// A batch that restores a `distinct` key may notify, if an observer joins or a silent write comes in between.
+    /// A batch that restores a `distinct` key may notify, if a silent write comes in between.
     pub fn allow_repeat(&mut self) {
         self.turn.split = true;
     }
@@ -199,14 +199,6 @@ impl Expectation {
                 );
                 match moment {
                     Moment::Initial => ensure!(new.is_none() || new == initial, "expected {initial:?}"),
-                    // A rewire may overtake the later edits of one write.
-                    Moment::Prior
-                        if self.announced.is_some()
-                            && self.turn.rewired
-                            && self.path.ends_with(&[Key::Items]) =>
-                    {
-                        self.open_gap();
-                    }
                     Moment::Prior => ensure!(self.announced.replace(old).is_none(), "two prior notices"),
                     Moment::Final => self.hear_change(old, new)?,
                 }

@@ -94,11 +94,7 @@ impl Witness {
     }
 
     /// To be called when the write that reached `count` has returned.
-    pub fn check(&self, count: u64, was_batch: bool, stopwatch: &Stopwatch) {
-        // A thread that ends a batch's merging delivers its change. What observers then write is that thread's too.
-        if was_batch && self.way == Self::RELAYED {
-            return;
-        }
+    pub fn check(&self, count: u64, stopwatch: &Stopwatch) {
         let heard = self.count.get();
         assert!(
             heard >= Some(count) || stopwatch.may_have_stalled(),

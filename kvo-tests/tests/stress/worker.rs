@@ -25,8 +25,6 @@ pub struct Worker<'a> {
     diamond: Option<Diamond>,
     /// The counts that the present operation has reached, each with its account.
     reached: Vec<(usize, u64)>,
-    /// The present operation is a batch or an `update`, so its notifications are held for a while.
-    was_batch: bool,
     hook: Option<Hook>,
     /// Other threads reach it only through weak links, so any of them may be the one to drop it.
     guest: AccountRef,
@@ -62,22 +60,8 @@ impl<'a> Worker<'a> {
             pane.set_title(count.to_string().into());
         })
         .detach();
-        let (probe, witness, diamond, reached, was_batch, hook, stream) = Default::default();
-        Self {
-            world,
-            thread,
-            rng,
-            probe,
-            witness,
-            diamond,
-            reached,
-            was_batch,
-            hook,
-            guest,
-            pane,
-            shown,
-            stream,
-        }
+        let (probe, witness, diamond, reached, hook, stream) = Default::default();
+        Self { world, thread, rng, probe, witness, diamond, reached, hook, guest, pane, shown, stream }
     }
 
     pub fn step(&mut self) {
@@ -92,11 +76,10 @@ impl<'a> Worker<'a> {
 
     /// Checks that the operation's increments have been heard, whether it returned or an observer's panic ended it.
     fn check_delivery(&mut self) {
-        let was_batch = std::mem::take(&mut self.was_batch);
         for (index, count) in self.reached.drain(..) {
             let witnesses = self.world.witnesses.iter().chain(&self.witness);
             for witness in witnesses.filter(|witness| witness.account == index) {
-                witness.check(count, was_batch, &self.world.stopwatch);
+                witness.check(count, &self.world.stopwatch);
             }
         }
     }
@@ -123,7 +106,6 @@ impl<'a> Worker<'a> {
             38..40 => self.replace_timed_observers(index),
             40..90 => self.write(index),
             90..92 => {
-                self.was_batch = true;
                 batch(|| [index, index, ACCOUNTS - 1 - index].into_iter().for_each(|index| self.write(index)))
             }
             92..95 => self.rewire(index),
@@ -145,7 +127,6 @@ impl<'a> Worker<'a> {
     fn write(&mut self, index: usize) {
         let (account, number) = (&self.world.accounts[index], self.rng.u8(..));
         let way = self.rng.u8(..32);
-        self.was_batch |= way == 0;
         let mut increment = |count: &mut u64| {
             *count += 1;
             self.reached.push((index, *count));
@@ -199,7 +180,7 @@ impl<'a> Worker<'a> {
                 // The initial notice is delivered like a write.
                 let count = accounts[index].count();
                 let witness = self.witness.insert(Witness::new(census, accounts, index, &mut self.rng));
-                witness.check(count, false, &self.world.stopwatch);
+                witness.check(count, &self.world.stopwatch);
             }
         }
     }

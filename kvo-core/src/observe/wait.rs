@@ -1,0 +1,64 @@
+//! Waiting for another thread's delivery, but not for ever.
+
+use crate::raw::Books;
+use crate::sync::{Condvar, Instant, Mutex, SPINS, yield_now};
+use std::time::Duration;
+
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Wakes the threads that sleep until something moves.
+#[derive(Default)]
+pub(super) struct Bell {
+    mutex: Mutex<()>,
+    moved: Condvar,
+}
+
+/// Unlocks the books, and has those who wait on the object look again.
+#[inline]
+pub(super) fn ring(books: Books<'_, '_>) {
+    let (object, sleepers) = (books.object(), books.sleepers);
+    drop(books);
+    if sleepers > 0 {
+        let bell = &object.info().bell;
+        drop(bell.mutex.lock());
+        bell.moved.notify_all();
+    }
+}
+
+/// One thread's wait for one thing.
+#[derive(Default)]
+pub(super) struct Wait {
+    spins: u32,
+    /// The ticket that was first in the queue when we last looked, and when we give up on it.
+    deadline: Option<(u64, Instant)>,
+}
+
+impl Wait {
+    /// Whether it has waited for [`PATIENCE`] with no change in `started`.
+    pub(super) fn is_over(&mut self, started: u64) -> bool {
+        match self.deadline {
+            Some((seen, deadline)) if seen == started => Instant::now() >= deadline,
+            _ => {
+                self.deadline = Some((started, Instant::now() + PATIENCE));
+                false
+            }
+        }
+    }
+
+    pub(super) fn pause(&mut self, mut books: Books<'_, '_>) {
+        let object = books.object();
+        self.spins += 1;
+        let Some((_, deadline)) = self.deadline.filter(|_| self.spins > SPINS) else {
+            drop(books);
+            return yield_now();
+        };
+        let bell = &object.info().bell;
+        books.sleepers += 1;
+        // Locked before the books are released, so the bell cannot ring in between.
+        let mut guard = bell.mutex.lock();
+        drop(books);
+        bell.moved.wait_until(&mut guard, deadline);
+        drop(guard);
+        object.books().sleepers -= 1;
+    }
+}
