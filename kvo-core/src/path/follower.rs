@@ -6,9 +6,9 @@
 use super::Request;
 use crate::class::Side;
 use crate::dispatch::{Stage, guarded};
-use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Record, Replaced, Topic, Wants};
+use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Record, Replaced, Swap, Topic, Wants};
 use crate::observe::{AnyListener, Cx, Id, Listener, Subscription};
-use crate::raw::{AnyLabelled, AnyObject, WeakObject, Writing};
+use crate::raw::{AnyLabelled, AnyObject, Labelled, WeakObject, Writing};
 use crate::tracking::Dependencies;
 use std::mem;
 
@@ -219,15 +219,28 @@ where
         }
         match end {
             End::Key(object, key) => match self.move_quickly(&object, key) {
-                Some(value) => self.report(cx, phase, &value),
+                Some(value) => self.report_value(cx, phase, value),
                 None => {
                     let value = self.move_to(&object, key, true);
                     self.report(cx, phase, &*value);
                 }
             },
-            End::Value(value) => self.report(cx, phase, &computed(value)),
+            End::Value(value) => self.report_value(cx, phase, computed(value)),
             End::Cut => self.report(cx, phase, &Cut),
         }
+    }
+
+    /// As `report`, by the sink's shortcut if it has one.
+    #[inline(always)]
+    fn report_value(&mut self, cx: &Cx<'_>, phase: Phase, mut value: Replaced<V>) {
+        if let Some(new) = value.new.take_if(|_| phase == Phase::Final && !self.announced) {
+            let swap = Labelled::new(Swap { old: None, new });
+            if self.sink.hear_plain(cx.subject, swap.erase()) {
+                return;
+            }
+            value.new = Some(swap.into_value().new);
+        }
+        self.report(cx, phase, &value);
     }
 
     #[inline(always)]
