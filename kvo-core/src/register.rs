@@ -102,5 +102,12 @@ pub(crate) fn any_key<H: Reference>(handle: &H, f: impl FnMut(&H, &'static str) 
     }
 
     let listener = AnyListener::new(AnyKey(Lent::new(handle), f));
-    Subscription::new(object_of(handle), Topic::ANY_KEY, Wants::CHANGES, Site::new("<any key>"), listener)
+    Subscription::new(
+        object_of(handle),
+        Topic::ANY_KEY,
+        None,
+        Wants::CHANGES,
+        &Site::new("<any key>"),
+        listener,
+    )
 }

@@ -57,7 +57,7 @@ pub(super) fn observe(
     let mut end_key = EndKey::new(own_key.and(survey.key).into());
     let mut request = present::request(outlook, end_key.clone(), options, local, site, callback);
     if let Some(index) = own_key {
-        return Ok(present::subscribe(root, index, request));
+        return Ok(request.subscribe(root, index, None));
     }
     if let Some(fold) = Fold::of(path) {
         let to_collection = Route { text: fold.collection.as_str().into(), ..route };

@@ -7,10 +7,10 @@ use crate::change::{Change, Options};
 use crate::class::KeyInfo;
 use crate::edit::{ChangeKind, Span, VisitItem};
 use crate::key::Setter;
-use crate::notice::{AnyEdit, Cut, Head, Notice, Payload, Replaced, SameFn, Topic, Wants};
-use crate::observe::{AnyListener, Cx, Listener, Site, Subscription};
+use crate::notice::{AnyEdit, Cut, Head, Notice, Payload, Replaced, SameFn, Wants};
+use crate::observe::{AnyListener, Cx, Listener, Site};
 use crate::path::{Request, Sure, Traits, present};
-use crate::raw::{AnyObject, WeakObject};
+use crate::raw::WeakObject;
 use crate::value::{Alike, EditedItem, Peek, Type, Value};
 use parking_lot::Mutex;
 use std::any::Any;
@@ -169,15 +169,6 @@ pub(super) fn request(
     });
     let translator = Translator { presenter: request.listener, wants: request.wants, end };
     Request { listener: AnyListener::new(translator), ..request }
-}
-
-/// Has the request hear a field of the root itself, which needs no follower.
-pub(super) fn subscribe<V>(root: &AnyObject, index: u32, request: Request<V>) -> Subscription {
-    let Request { listener, wants, site, starts, .. } = request;
-    match starts {
-        true => Subscription::starting(root, index, wants, site, listener),
-        false => Subscription::new(root, Topic::key(index), wants, site, listener),
-    }
 }
 
 #[inline(never)]

@@ -1,6 +1,6 @@
 //! Observing a scalar field of the root. Its type cannot change, so the presenter hears it untranslated.
 
-use super::present::{Callback, subscribe};
+use super::present::Callback;
 use crate::change::Options;
 use crate::key::Setter;
 use crate::observe::{Site, Subscription};
@@ -33,5 +33,5 @@ fn observe<V: ValueType + Clone>(
         let (old, new) = (change.old.map(V::to_value), change.new.map(V::to_value));
         callback(&change.showing(old.as_ref(), new.as_ref()));
     });
-    subscribe(root, index, request)
+    request.subscribe(root, index, None)
 }

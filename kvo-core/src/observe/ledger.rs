@@ -3,6 +3,7 @@
 use super::backlog::Backlog;
 use super::demand::Demand;
 use super::entry::{Role, Ticket};
+use super::list::make_room;
 use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
 use crate::hint::{rarely, unlikely};
@@ -142,6 +143,7 @@ impl Ledger {
     #[cold]
     fn add_slot(&mut self, site: &Site) {
         self.free = u32::try_from(self.slots.len() + 1).expect("an object has fewer than 2^32 observers") - 1;
+        make_room(&mut self.slots);
         self.slots.push(Slot {
             generation: 0,
             next_free: 0,

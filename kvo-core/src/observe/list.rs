@@ -23,10 +23,19 @@ pub(super) struct List {
     pub(super) walking: bool,
 }
 
+/// Doubles a full vector, starting from one. Most keys have one listener, and objects may number millions.
+#[inline(always)]
+pub(super) fn make_room<T>(items: &mut Vec<T>) {
+    if unlikely(items.len() == items.capacity()) {
+        items.reserve_exact(items.len().max(1));
+    }
+}
+
 impl List {
     /// Adds a gap at the end, to be filled at once.
     #[inline(always)]
     pub(super) fn grow(&mut self) -> &mut Entry {
+        make_room(&mut self.entries);
         // Unlike `push`, this builds the entry where it will stay.
         self.entries.extend(iter::once_with(Entry::gap));
         self.entries.last_mut().expect("just added")

@@ -66,25 +66,14 @@ impl Subscription {
         Self::add(host, &terms, AnyListener::new(Nobody))
     }
 
-    /// Adds a listener of the object's own keys.
+    /// Adds a listener of the object's own keys. For `thunk`, see [`Terms`].
+    #[inline(always)]
     pub(crate) fn new(
         object: &AnyObject,
         topic: Topic,
-        wants: Wants,
-        site: Site,
-        listener: AnyListener,
-    ) -> Self {
-        Self::typed(object, topic, None, &site, wants, listener)
-    }
-
-    /// As `new`, for a caller who may know a better thunk for the key than the derive did.
-    #[inline(always)]
-    pub(crate) fn typed(
-        object: &AnyObject,
-        topic: Topic,
         thunk: Option<&dyn Thunk>,
-        site: &Site,
         wants: Wants,
+        site: &Site,
         listener: AnyListener,
     ) -> Self {
         Self::add(object, &Terms { topic, wants, role: Role::Listens, thunk, site }, listener)
@@ -96,17 +85,20 @@ impl Subscription {
     pub(crate) fn starting(
         object: &AnyObject,
         key: u32,
+        thunk: Option<&dyn Thunk>,
         wants: Wants,
-        site: Site,
+        site: &Site,
         mut listener: AnyListener,
     ) -> Self {
+        // The snapshot may need the thunk to copy the value.
+        object.isa().notifying().install(key, thunk);
         let key = object.isa().key_at(key);
         let storage = key.storage().expect("only a stored key is listened to directly");
         dispatch::deferring(|| {
             let subscription = object.lock::<false>(key.name()).lend(|data| {
                 let values = wants.has(Wants::NEW);
                 listener.start(if values { storage.snapshot(object, data, Side::New) } else { Box::new(()) });
-                Self::new(object, Topic::key(key.index()), wants, site, listener)
+                Self::new(object, Topic::key(key.index()), None, wants, site, listener)
             });
             schedule_settle(object, subscription.id, Stage::Deliver);
             subscription

@@ -49,7 +49,7 @@ impl Table {
     pub(super) fn seat(&mut self, ticket: Ticket) -> &mut Entry {
         let (topic, slot) = (ticket.topic, ticket.id.slot());
         if unlikely(topic.position() >= self.lists.len() || slot >= self.places.len()) {
-            self.make_room(topic, slot);
+            self.extend_to(topic, slot);
         }
         let list = &mut self.lists[topic.position()];
         self.places[slot] = (topic, list.entries.len() as u32);
@@ -63,7 +63,7 @@ impl Table {
     }
 
     #[cold]
-    fn make_room(&mut self, topic: Topic, slot: usize) {
+    fn extend_to(&mut self, topic: Topic, slot: usize) {
         self.lists.resize_with(self.lists.len().max(topic.position() + 1), List::default);
         self.places.resize(self.places.len().max(slot + 1), (Topic::NONE, 0));
     }

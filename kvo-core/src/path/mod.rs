@@ -15,9 +15,10 @@ pub use route::{Here, Path, Step};
 pub(crate) use values::present_values;
 
 use crate::Error;
+use crate::class::Thunk;
 use crate::key::Setter;
 use crate::model::Reference;
-use crate::notice::{SameFn, Wants};
+use crate::notice::{SameFn, Topic, Wants};
 use crate::observe::{AnyListener, Site, Subscription};
 use crate::raw::{AnyObject, is_send};
 use std::any::type_name;
@@ -117,6 +118,17 @@ pub(crate) struct Request<V: 'static> {
 }
 
 impl<V> Request<V> {
+    /// Has the listener hear a field of `object` itself, which needs no follower.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn subscribe(self, object: &AnyObject, key: u32, thunk: Option<&dyn Thunk>) -> Subscription {
+        let Self { listener, wants, site, .. } = self;
+        match self.starts {
+            true => Subscription::starting(object, key, thunk, wants, &site, listener),
+            false => Subscription::new(object, Topic::key(key), thunk, wants, &site, listener),
+        }
+    }
+
     /// Makes sure that the listener may keep values that were read from the end of a typed path.
     ///
     /// A hand-written `Link` or `IsA` can lead from a thread-safe object to a local one, so the types do not say.

@@ -7,7 +7,6 @@ use super::{
 };
 use crate::key::{Field, Key, Probe, Setter, WritableKey};
 use crate::model::{IsA, Observable, Reference, object_of};
-use crate::notice::Topic;
 use crate::observe::Subscription;
 use crate::raw::{AnyObject, Lent};
 use crate::{Error, ErrorKind};
@@ -192,12 +191,8 @@ where
         if !(R::IS_EMPTY && K::STORED) || request.local && !object.is_local() {
             return self.follow(root, request);
         }
-        let Request { listener, wants, site, starts, setter, .. } = request;
-        if starts {
-            install(object, index, setter);
-            return Subscription::starting(object, index, wants, site, listener);
-        }
-        Subscription::typed(object, Topic::key(index), Some(setter), &site, wants, listener)
+        let thunk = request.setter;
+        request.subscribe(object, index, Some(thunk))
     }
 }
 

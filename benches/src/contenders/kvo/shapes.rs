@@ -32,6 +32,7 @@ macro_rules! shapes {
                 ("set_1_1kb", || bytes(1 << 10)),
                 ("set_1_1mb", || bytes(1 << 20)),
                 ("set_1_by_string", by_string),
+                ("create_observe_drop", || creates(first_observer)),
                 ("vec_set", vec_set),
                 ("map_insert", map_insert),
                 ("get_inherited", || reads(heir(), |heir| heir.b())),
@@ -100,6 +101,12 @@ macro_rules! shapes {
                 };
                 pair.add_observer(key_path!(Pair.a), Options::OLD | Options::NEW, observer).detach();
                 writes(pair, 1, |pair, i| pair.set_a(i))
+            }
+
+            fn first_observer() -> PairRef {
+                let pair = pair();
+                pair.observe(key_path!(Pair.a), receiver).detach();
+                pair
             }
 
             fn relayed() -> Run {
