@@ -22,6 +22,9 @@ pub(super) fn commit(writes: &[Write<'_>]) -> Result<(), Error> {
 /// Carries out the writes as one batch, with each object's fields validated together.
 pub(super) fn commit_all(writes: &[Write<'_>]) -> Result<(), Error> {
     let (mut setters, mut fields) = sort(writes);
+    if let Some(last) = fields.last_mut() {
+        last.is_last = true;
+    }
     batch(|| {
         if setters.len() + fields.len() > 1 {
             setters.iter().try_for_each(Setter::check)?;

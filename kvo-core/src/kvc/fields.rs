@@ -6,7 +6,7 @@ use super::write::Write;
 use crate::class::KeyInfo;
 use crate::key::{hooks, transaction};
 use crate::model::Data;
-use crate::rewrite::{self, Part, Splices, Values};
+use crate::rewrite::{self, Part, Receipt, Splices, Values};
 use crate::value::{At, Container, Layout, Peek, Splice};
 use crate::{AnyObject, Error, ErrorKind, dispatch};
 use std::any::Any;
@@ -18,8 +18,10 @@ pub(super) struct Fields<'a> {
     object: &'a AnyObject,
     /// By key index.
     keys: BTreeMap<u32, KeyWrites<'a>>,
+    /// No part comes after this one, so nothing will take it back.
+    pub(super) is_last: bool,
     /// What takes them back, once they are stored.
-    stored: Option<Revision>,
+    stored: Option<(Revision, Receipt)>,
 }
 
 /// The writes to one field.
@@ -38,7 +40,7 @@ struct Verdict {
 
 impl<'a> Fields<'a> {
     pub(super) fn new(object: &'a AnyObject) -> Self {
-        Self { object, keys: BTreeMap::new(), stored: None }
+        Self { object, keys: BTreeMap::new(), is_last: false, stored: None }
     }
 
     pub(super) fn add(&mut self, key: &'static KeyInfo, write: &'a Write<'a>) {
@@ -103,22 +105,23 @@ impl Part for Fields<'_> {
         hooks::exclusive(object, hooked, || {
             // Declared before the lock, so dropped after it.
             let mut draft = hooked.then(|| self.draft_through_hooks()).transpose()?;
-            rewrite::overwrite(object, |data, spent| {
+            let receipt = rewrite::overwrite(object, |data, spent| {
                 let revision = match &mut draft {
                     Some(revision) => revision,
                     none => none.insert(data.lend(|data| self.draft(data))?),
                 };
                 data.lend_mut(|data| revision.rehearse(data).map(|()| revision.sift(data)))?;
+                let receipt = (!self.is_last).then(|| data.lend(|_| Receipt::of(revision)));
                 revision.store(data, spent);
-                Ok::<_, Error>(())
+                Ok::<_, Error>(receipt)
             })?;
-            self.stored = draft;
+            self.stored = draft.zip(receipt);
             Ok(())
         })
     }
 
     fn revert(&mut self) {
-        self.stored.iter_mut().for_each(Revision::restore);
+        self.stored.iter_mut().for_each(|(revision, receipt)| receipt.take_back(revision));
     }
 }
 

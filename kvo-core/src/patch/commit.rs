@@ -7,12 +7,11 @@
 use super::apply::plan;
 use super::basis::Basis;
 use super::format::Operation;
-use super::receipt::Receipt;
 use super::revise::{Plan, Revision};
 use crate::dispatch::batch;
 use crate::key::{hooks, transaction};
 use crate::raw::AnyObject;
-use crate::rewrite::{self, Part, Values};
+use crate::rewrite::{self, Part, Receipt, Values};
 use crate::{Error, ErrorKind};
 use std::collections::HashMap;
 use std::iter;
@@ -69,7 +68,7 @@ impl Part for Share<'_> {
             }
             self.receipts
                 .iter_mut()
-                .for_each(|receipts| receipts.extend(self.revisions.iter().map(Receipt::of)));
+                .for_each(|receipts| receipts.extend(self.revisions.iter_mut().map(Receipt::of)));
             rewrite::all_or_nothing(&mut self.revisions)
         })
     }
@@ -91,7 +90,8 @@ impl Part for Revision {
     }
 
     fn revert(&mut self) {
-        self.restore();
+        // Other writers are kept out, so there is nothing to spare.
+        rewrite::overwrite(&self.object.clone(), |data, spent| self.store(data, spent));
     }
 }
 

@@ -11,7 +11,6 @@ mod format;
 mod mirror;
 mod mount;
 mod observe;
-mod receipt;
 mod revise;
 mod sets;
 mod unread;

@@ -2,9 +2,11 @@
 //!
 //! String paths, patches and undo all work through these.
 
+mod receipt;
 mod revision;
 mod splice;
 
+pub(crate) use receipt::Receipt;
 pub(crate) use revision::{Revision, Splices, Values};
 
 use crate::Error;

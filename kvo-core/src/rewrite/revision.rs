@@ -121,9 +121,4 @@ impl<V: Values> Revision<V> {
         }
         self.splices.iter_mut().for_each(|splices| splices.make(data, spent));
     }
-
-    /// Takes back `store`. No hook or custom setter runs, so the object is restored exactly.
-    pub(crate) fn restore(&mut self) {
-        super::overwrite(&self.object.clone(), |data, spent| self.store(data, spent));
-    }
 }

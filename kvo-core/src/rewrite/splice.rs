@@ -4,7 +4,7 @@ use crate::collection::{Items, ListEdit, MapEdit, SetEdit};
 use crate::edit::Collection;
 use crate::key::{Probe, same};
 use crate::notice::Edited;
-use crate::value::{At, Editing, Splice, cast};
+use crate::value::{At, Editing, Get, Splice, cast};
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
@@ -13,6 +13,7 @@ use std::mem;
 /// A collection that has edits.
 pub trait Editable: Collection {
     type Item: Clone + 'static;
+    const GET: Option<Get>;
 
     fn edit(&self, splice: &mut Splice) -> Option<Self::Edit>;
 }
@@ -21,6 +22,7 @@ const fn editing<C: Editable>(differ: fn(&dyn Any, &dyn Any) -> bool) -> Editing
     Editing {
         copy: |item| Box::new(cast::<C::Item>(item).clone()),
         differ,
+        get: C::GET,
         edit: |all, splice| Some(Box::new(Edited::<C>(cast::<C>(all).edit(splice)?))),
     }
 }
@@ -52,6 +54,7 @@ macro_rules! list {
     ($list:ident) => {
         impl<T: Clone + 'static> Editable for $list<T> {
             type Item = T;
+            const GET: Option<Get> = Some(|list, at| Some(cast::<Self>(list).get(at.index()?)?));
 
             fn edit(&self, splice: &mut Splice) -> Option<ListEdit<T>> {
                 let index = splice.at.index()?.min(self.len());
@@ -72,6 +75,7 @@ macro_rules! map {
     ($map:ty, K: [$($bounds:tt)*] $($rest:tt)*) => {
         impl<T: Clone + 'static, K: Clone + 'static + $($bounds)* $($rest)*> Editable for $map {
             type Item = T;
+            const GET: Option<Get> = Some(|map, at| Some(cast::<Self>(map).get(at.key::<K>()?)?));
 
             fn edit(&self, splice: &mut Splice) -> Option<MapEdit<K, T>> {
                 let key = splice.at.key::<K>()?.clone();
@@ -86,6 +90,7 @@ macro_rules! set {
     ($set:ty, T: [$($bounds:tt)*] $($rest:tt)*) => {
         impl<T: Clone + 'static + $($bounds)* $($rest)*> Editable for $set {
             type Item = T;
+            const GET: Option<Get> = None;
 
             fn edit(&self, splice: &mut Splice) -> Option<SetEdit<T>> {
                 let member = splice.at.key::<T>()?.clone();

@@ -1,6 +1,6 @@
 //! Serializing one element of a collection without the others.
 
-use super::At;
+use super::Get;
 use serde::{Serialize, Serializer};
 use serde_json::{Result, Value, value};
 use std::any::Any;
@@ -25,7 +25,7 @@ pub struct Elements {
     pub(crate) key: fn(&str) -> Option<Box<dyn Any>>,
     pub(crate) len: fn(&dyn Any) -> usize,
     /// In a set, it steps over the elements before.
-    pub(crate) get: for<'a> fn(&'a dyn Any, &At) -> Option<&'a dyn Any>,
+    pub(crate) get: Get,
 }
 
 /// Where an element is.

@@ -27,7 +27,7 @@ pub(crate) use self::nested::descend;
 pub use self::opaque::Opaque;
 pub(crate) use self::peek::{Peek, Place};
 pub use self::probe::CodecProbe;
-pub(crate) use self::splice::{At, Editing, Splice};
+pub(crate) use self::splice::{At, Editing, Get, Splice};
 pub use self::variant::{variant, variant_codec};
 pub(crate) use self::word::Word;
 use crate::{AnyObject, Error};

@@ -6,16 +6,19 @@ use std::any::Any;
 /// How to change the elements of one collection type.
 #[derive(Clone, Copy)]
 pub struct Editing {
-    #[cfg_attr(not(feature = "json"), expect(dead_code))]
     pub(crate) copy: fn(&dyn Any) -> Box<dyn Any>,
     /// Elements that cannot be compared always differ.
     pub(crate) differ: fn(&dyn Any, &dyn Any) -> bool,
+    /// `None` for a set, whose elements have no place.
+    pub(crate) get: Option<Get>,
     /// The edit that makes a splice in the collection as it is now. The splice becomes its own inverse.
     pub(crate) edit: fn(&dyn Any, &mut Splice) -> Option<Box<dyn Payload>>,
 }
 
+pub(crate) type Get = for<'a> fn(&'a dyn Any, &At) -> Option<&'a dyn Any>;
+
 /// Where an element is.
-pub(crate) enum At {
+pub enum At {
     Index(usize),
     /// A key of a map, or a member of a set.
     Key(Box<dyn Any>),

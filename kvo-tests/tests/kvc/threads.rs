@@ -87,3 +87,38 @@ fn racing_writes_to_parts_of_one_key_are_all_kept() {
     });
     assert_eq!(log.take().pop(), Some(Some(500.into())));
 }
+
+#[derive(Observable)]
+struct Ledger {
+    balance: u32,
+    entries: Vec<u32>,
+    audit: AuditRef,
+}
+
+#[derive(Observable)]
+struct Audit {
+    #[observable(validate = interfere)]
+    stamp: u32,
+    ledger: WeakRef<LedgerRef>,
+}
+
+/// Once the ledger's part has been stored, has another thread write to it, and refuses.
+fn interfere(audit: &Audit, _: &u32) -> Result<(), &'static str> {
+    let Some(ledger) = audit.ledger.upgrade().filter(|ledger| ledger.balance() == 1) else { return Ok(()) };
+    let write = move || {
+        ledger.set_balance(7);
+        ledger.entries_mut().insert(0, 9);
+    };
+    std::thread::spawn(write).join().unwrap();
+    Err("too late")
+}
+
+#[test]
+fn taking_back_a_refused_bulk_write_spares_what_another_thread_has_written_since() {
+    let audit = AuditRef::new(Audit { stamp: 0, ledger: WeakRef::default() });
+    let ledger = LedgerRef::new(Ledger { balance: 0, entries: vec![4, 5], audit: audit.clone() });
+    audit.set_ledger(ledger.downgrade());
+    let refusal = ledger.set_values_for_keys([("balance", 1), ("entries.1", 6), ("audit.stamp", 1)]);
+    assert!(refusal.unwrap_err().to_string().ends_with("too late"));
+    assert_eq!((ledger.balance(), ledger.entries(), audit.stamp()), (7, vec![9, 4, 5], 0));
+}
