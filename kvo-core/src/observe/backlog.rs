@@ -44,6 +44,10 @@ impl Backlog {
         self.started + self.jobs.len() as u64
     }
 
+    pub(super) fn is_stalled(&self) -> bool {
+        self.stalled
+    }
+
     /// The change that a staged write queued, which waits behind its landing.
     pub(super) fn change(&mut self, seq: u64) -> &mut Record {
         let found = self.jobs.iter_mut().rev().find_map(|(_, job)| match job {

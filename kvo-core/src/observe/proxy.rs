@@ -22,9 +22,13 @@ pub(super) fn await_errands(books: &Books<'_, '_>) {
     fn wait(object: &AnyObject, before: u64) {
         let mut wait = Wait::default();
         loop {
-            let books = object.books();
-            if books.errands.first().is_none_or(|&ticket| ticket >= before) || wait.is_over(0) {
+            let mut books = object.books();
+            if books.errands.first().is_none_or(|&ticket| ticket >= before) || books.backlog.is_stalled() {
                 return;
+            }
+            if wait.is_over(0) {
+                // Their threads are stuck elsewhere, and later batches need not find that out again.
+                return books.errands.retain(|&ticket| ticket >= before);
             }
             wait.pause(books);
         }

@@ -108,3 +108,43 @@ fn a_batch_that_another_thread_delivers_waits_for_what_its_observers_write() {
         assert_eq!(heard, ["0->1", "1->2"]);
     });
 }
+
+#[test]
+fn batches_stop_waiting_for_a_thread_that_stalled_while_it_delivered_one() {
+    /// The stall is in an observer of the source itself, or of an object that its observer writes.
+    fn stall(downstream: bool) {
+        let [source, gate] = [0; 2].map(sensor);
+        let log = kvo_tests::watch!(source, key_path!(Sensor.level));
+        let to_gate = gate.clone();
+        let _relay = source.observe(key_path!(Sensor.level), move |_, level| {
+            if *level == 1 {
+                to_gate.set_level(1);
+            }
+        });
+        let ((entered, inside), (release, released)) = (channel(), channel::<()>());
+        let stalled = if downstream { &gate } else { &source };
+        let _stall = stalled.observe(key_path!(Sensor.level), move |_, level| {
+            if *level == 1 {
+                entered.send(()).unwrap();
+                released.recv().unwrap_err();
+            }
+        });
+        thread::scope(|scope| {
+            batch(|| {
+                source.set_level(1);
+                scope.spawn(|| source.set_level(2));
+                inside.recv().unwrap();
+            });
+            // A wait of a second for each of these batches would trip the watchdog.
+            for level in (3..ROUNDS).step_by(2) {
+                batch(|| {
+                    source.set_level(level);
+                    thread::scope(|scope| _ = scope.spawn(|| source.set_level(level + 1)));
+                });
+            }
+            drop(release);
+        });
+        assert_eq!(log.take(), Vec::from_iter((0..ROUNDS).map(|old| format!("{old}->{}", old + 1))));
+    }
+    watchdog(|| [false, true].into_iter().for_each(stall));
+}
