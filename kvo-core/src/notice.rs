@@ -122,6 +122,8 @@ pub(crate) struct Head {
     /// A `distinct` key ended at its old value. After a batch, those who reread are told even so: another thread may have
     /// shown them the interim.
     pub(crate) void: bool,
+    /// Mirrors of the key had missed a silent write, so they need the value even if the change turns out void.
+    pub(crate) stale: bool,
 }
 
 impl Head {
@@ -139,6 +141,7 @@ impl Head {
             more: false,
             manual: false,
             void: false,
+            stale: false,
         }
     }
 }

@@ -199,8 +199,9 @@ fn edit_in_place<T: Observable, C: Collection, R>(
             edits.drain(..).rev().for_each(|edit| (field.get_mut)(data).apply(&edit.inverse()))
         });
     }
-    let (result, verdict) = conclude(result, move || match plan.filter(|_| !edits.is_empty()) {
+    let (result, verdict) = conclude(result, move || match plan {
         None => drop(data),
+        Some(plan) if edits.is_empty() => plan.abandon(data),
         Some(plan) if old.is_some() => {
             let new = Some(snapshot(&data));
             finish(plan, data.map(field.get_mut), whole(old, new));

@@ -278,9 +278,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
             if self.meta.same.is_none()
                 && let Some(spot) = Spot::claim(&slot, self.meta.index)
             {
-                let wants = spot.wants;
-                let publish = |slot, change| setter::finish_spot(spot, slot, change);
-                return setter::update_for(wants, slot, setter.copy, None, f, publish);
+                return setter::update_on_spot(spot, slot, setter.copy, f);
             }
         }
         self.update_uncached(view, f)

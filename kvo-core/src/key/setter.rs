@@ -4,7 +4,7 @@ use super::Meta;
 use crate::class::Thunk;
 use crate::dispatch;
 use crate::notice::{CopyFn, Payload, Replaced, SameFn, Wants};
-use crate::observe::{Plan, Spot};
+use crate::observe::{Plan, Spot, StrayMail};
 use crate::raw::{Packed, PackedAs, SharedLabelled, Writing};
 use std::any::Any;
 use std::mem;
@@ -127,7 +127,7 @@ pub(super) fn finish<V: 'static>(plan: Plan, slot: Writing<'_, V>, change: Repla
 
 /// As [`finish`], for a write that has run code of the user's on its spot.
 #[inline(always)]
-pub(super) fn finish_spot<'a, V: 'static>(spot: Spot<'a>, slot: Writing<'a, V>, change: Replaced<V>) {
+fn finish_spot<'a, V: 'static>(spot: Spot<'a>, slot: Writing<'a, V>, change: Replaced<V>) {
     match spot.confirm(&slot) {
         Ok(spot) => spot.set(slot, change),
         Err(plan) => plan.publish(slot, change),
@@ -164,23 +164,39 @@ pub(super) fn update<V: 'static, R>(
         Plan::begin(&slot, meta.index)
     });
     let (Some(setter), Some(plan)) = (setter, plan) else { return slot.lend_mut(f) };
-    update_for(plan.wants, slot, setter.copy, meta.same, f, |slot, change| finish(plan, slot, change))
+    let publish = |slot, change| finish(plan, slot, change);
+    update_for(plan.wants, slot, setter.copy, meta.same, f, publish, |slot| plan.abandon(slot))
+}
+
+/// As [`update`], for a key that is not `distinct` and has claimed its spot.
+#[inline(always)]
+pub(super) fn update_on_spot<'a, V: 'static, R>(
+    spot: Spot<'a>,
+    slot: Writing<'a, V>,
+    copy: Option<CopyFn<V>>,
+    f: impl FnOnce(&mut V) -> R,
+) -> R {
+    let (wants, stray) = (spot.wants, StrayMail(slot.object()));
+    let result = update_for(wants, slot, copy, None, f, |slot, change| finish_spot(spot, slot, change), drop);
+    mem::forget(stray);
+    result
 }
 
 #[inline(always)]
-pub(super) fn update_for<'a, V: 'static, R>(
+fn update_for<'a, V: 'static, R>(
     wants: Wants,
     mut slot: Writing<'a, V>,
     copy: Option<CopyFn<V>>,
     same: Option<SameFn<V>>,
     f: impl FnOnce(&mut V) -> R,
     publish: impl FnOnce(Writing<'a, V>, Replaced<V>),
+    abandon: impl FnOnce(Writing<'a, V>),
 ) -> R {
     let old = copy_if(wants.has(Wants::OLD | Wants::PRIOR) || same.is_some(), &slot, &*slot, copy);
     let result = panic::catch_unwind(AssertUnwindSafe(|| slot.lend_mut(f)));
     conclude(result, move || {
         if same.zip(old.as_ref()).is_some_and(|(same, old)| slot.lend(|new| same(old, new))) {
-            return drop(slot);
+            return abandon(slot);
         }
         let new = copy_if(needs_new(wants, same), &slot, &*slot, copy);
         publish(slot, Replaced { old, new, copy, same });

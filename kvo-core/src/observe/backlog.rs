@@ -198,6 +198,9 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
 fn deliver(turn: &mut Turn<'_>, object: &AnyObject, record: Record) {
     let Record { head, ref payload } = record;
     if (head.batched || head.manual) && !head.continues && !head.more && payload.is_void() {
+        if head.stale {
+            broadcast(turn, object, &Notice::new(Head { phase: Phase::Silent, ..head }, &**payload));
+        }
         return broadcast(turn, object, &Notice::new(Head { void: true, ..head }, &**payload));
     }
     if head.owes_prior && !head.continues {

@@ -9,6 +9,7 @@ use super::table::Table;
 use crate::dispatch::{self, Stage};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Phase, Record, Topic, Wants};
+use crate::pause;
 use crate::raw::{AnyLabelled, AnyObject, Crossing, HasBooks, WeakObject};
 use crate::sync::Mutex;
 use std::mem;
@@ -201,12 +202,20 @@ impl Remote {
         self.target.host.owner().is_some_and(ThreadId::is_current)
     }
 
+    fn subject(&self) -> Option<AnyObject> {
+        self.subject.as_ref()?.upgrade()
+    }
+
     /// `source` is `None` when it is being dropped.
     fn send(self: &Arc<Self>, source: Option<&AnyObject>, notice: &Notice<'_>) {
         let owner = self.target.host.owner().expect("a remote listener is local");
         if owner.is_current() {
             self.collect();
-            return self.target.send(notice);
+            self.target.send(notice);
+            if pause::has_work() {
+                self.subject().into_iter().for_each(dispatch::keep_until_delivered);
+            }
+            return;
         }
         // By the time that it was read, a prior notice would be untrue. The listener makes up its own.
         if notice.head.phase == Phase::Prior || self.inbox.lock().missed {
@@ -221,7 +230,7 @@ impl Remote {
         let posted = mem::replace(&mut inbox.posted, true);
         drop((inbox, dropped));
         if !posted {
-            let (remote, subject) = (self.clone(), self.subject.as_ref().and_then(WeakObject::upgrade));
+            let (remote, subject) = (self.clone(), self.subject());
             // If the thread has ended there is nobody to tell.
             _ = owner.post(Box::new(move || {
                 remote.inbox.lock().posted = false;

@@ -48,10 +48,22 @@ pub(super) struct TopicState {
     pub(super) notified: u64,
     /// A `will_change` has sent the prior notice of the next write.
     pub(super) announced: bool,
+    /// Those two as the latest planned write found them, in case it changes nothing.
+    pub(super) before: (u64, bool),
+    /// The last write that sent mirrors the whole value first.
+    pub(super) resynced: u64,
     /// The thread whose batch has written the key.
     pub(super) holder: Option<ThreadId>,
     /// The changes that wait for the end of that batch.
     pub(super) held: Vec<Record>,
+}
+
+impl TopicState {
+    /// Whether its mirrors have been told nothing since the silent write with this number.
+    #[inline(always)]
+    pub(super) fn is_behind(&self, silenced: u64) -> bool {
+        self.notified.max(self.resynced) < silenced
+    }
 }
 
 /// Stores a decided write into its field, and returns its change with the values that are wanted by then.
@@ -113,7 +125,7 @@ impl Ledger {
     #[inline(always)]
     pub(super) fn is_stale(&self, topic: Topic) -> bool {
         unlikely(self.silenced > 0)
-            && self.topics.get(topic.position()).is_some_and(|state| state.notified < self.silenced)
+            && self.topics.get(topic.position()).is_some_and(|state| state.is_behind(self.silenced))
     }
 
     /// Makes room for a listener.

@@ -48,7 +48,8 @@ impl Plan {
         books.seq += 1;
         let (seq, silenced) = (books.seq, books.silenced);
         let state = books.topic(topic);
-        let stale = mem::replace(&mut state.notified, seq) < silenced;
+        let stale = state.is_behind(silenced);
+        state.before = (mem::replace(&mut state.notified, seq), state.announced);
         let wants = if mem::take(&mut state.announced) { wants.without(Wants::PRIOR) } else { wants };
         Some(Self { wants, stale, topic, seq, direct: idle && state.holder.is_none() })
     }
@@ -67,6 +68,13 @@ impl Plan {
         Self { wants, stale: false, topic, seq, direct: false }
     }
 
+    /// Unlocks after a write that changed nothing. It sets no mirror right, and stands in for no `did_change`.
+    pub(crate) fn abandon<V>(self, slot: Writing<'_, V>) {
+        let mut books = slot.books();
+        let state = books.topic(self.topic);
+        (state.notified, state.announced) = state.before;
+    }
+
     /// Whether the write should be taken back and [staged](Self::stage), so that prior observers find the old value.
     #[inline(always)]
     pub(crate) fn should_stage<V>(&self, slot: &Writing<'_, V>) -> bool {
@@ -75,12 +83,18 @@ impl Plan {
 
     /// Queues the key's whole value for the listeners that mirror it.
     pub(crate) fn resync<V>(&self, slot: &Writing<'_, V>, value: Box<dyn Payload>) {
+        slot.books().topic(self.topic).resynced = self.seq;
         enqueue(slot.books(), slot.object(), Record { head: self.head(Phase::Silent), payload: value });
     }
 
     fn head(&self, phase: Phase) -> Head {
         let owes_prior = phase == Phase::Final && self.wants.has(Wants::PRIOR);
-        Head { origin: dispatch::origin(), owes_prior, ..Head::new(self.topic, self.seq, phase) }
+        Head {
+            origin: dispatch::origin(),
+            owes_prior,
+            stale: self.stale,
+            ..Head::new(self.topic, self.seq, phase)
+        }
     }
 
     /// Unlocks, and delivers the change, or queues it if it has to wait.

@@ -107,6 +107,21 @@ impl<'a> Spot<'a> {
     }
 }
 
+/// When dropped, releases the listeners that were removed under a spot which a panic then took away.
+pub(crate) struct StrayMail<'a>(pub(crate) &'a AnyObject);
+
+impl Drop for StrayMail<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        fn open(object: &AnyObject) {
+            let Some(turn) = object.books().take_turn() else { return };
+            dispatch::deferring(|| release(turn, object));
+        }
+        open(self.0);
+    }
+}
+
 /// Tells a topic's listeners from a position on.
 #[inline(always)]
 fn go_on<'a, P: Payload>(turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize, payload: P) {
@@ -115,6 +130,10 @@ fn go_on<'a, P: Payload>(turn: Turn<'a>, object: &'a AnyObject, topic: Topic, fr
     }
     // Whatever the old value's drop causes is one of their inputs too.
     if mem::needs_drop::<P>() {
+        if turn.is_unheard(topic) {
+            // Other writers need not wait for the drop.
+            return release(turn, object);
+        }
         dispatch::guarded(|| drop(payload));
     }
     refresh(turn, object, topic, from);

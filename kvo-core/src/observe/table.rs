@@ -107,6 +107,11 @@ impl Table {
     }
 
     #[inline(always)]
+    pub(super) fn is_unheard(&self, topic: Topic) -> bool {
+        self.lists[topic.position()].wants == Wants::NOTHING
+    }
+
+    #[inline(always)]
     pub(super) fn only_rereads(&self, topic: Topic, from: usize) -> bool {
         self.lists[topic.position()].only_rereads(from)
     }

@@ -5,7 +5,7 @@
 
 use super::Request;
 use crate::class::Side;
-use crate::dispatch::{Stage, guarded};
+use crate::dispatch::{Stage, guarded, keep_until_delivered};
 use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Record, Replaced, Swap, Topic, Wants};
 use crate::observe::{AnyListener, Cx, Id, Listener, Subscription};
 use crate::raw::{AnyLabelled, AnyObject, Labelled, WeakObject, Writing};
@@ -107,6 +107,9 @@ where
     Subscription::linked(anchor.as_ref().unwrap_or(root), site, |mut address| {
         if anchor.is_some() {
             address.stand_in_for(root);
+            if starts {
+                keep_until_delivered(root.clone());
+            }
         }
         sink.place(&address);
         let anchored = anchor

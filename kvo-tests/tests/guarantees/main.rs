@@ -6,6 +6,7 @@ mod glitches;
 mod handwritten;
 mod membership;
 mod ordering;
+mod shortcuts;
 mod subject;
 mod teardown;
 mod waiting;
