@@ -85,3 +85,38 @@ fn a_batch_that_loses_its_key_has_still_reached_paths_and_computed_keys_when_it_
         format!("{} | {}", path.text(), sum.text())
     });
 }
+
+/// Two threads add one to `x`, whose observer adds one to another object's. `check` runs after each batch.
+fn relay_batches(both_batch: bool, check: impl Fn(u32, &Log) + Sync) -> String {
+    let (source, echo) = (pair(0), pair(0));
+    let log = watch_x(&echo, Options::empty());
+    let _relay = source.observe(key_path!(Pair.x), move |_, _| echo.update_x(|x| *x += 1));
+    let increment = || {
+        source.update_x(|x| {
+            *x += 1;
+            *x
+        })
+    };
+    let merge = || check(batch(increment), &log);
+    race(&[&merge, &|| if both_batch { merge() } else { _ = increment() }]);
+    log.text()
+}
+
+#[test]
+fn a_batch_that_loses_its_key_waits_for_what_the_observers_write() {
+    for both_batch in [false, true] {
+        outcomes(&["0>1 1>2"], move || {
+            relay_batches(both_batch, |x, log| assert!(log.events().len() >= x as usize, "{}", log.text()))
+        });
+    }
+}
+
+#[test]
+fn a_batch_that_gives_up_waiting_for_another_thread_loses_nothing() {
+    for both_batch in [false, true] {
+        outcomes(&["0>1 1>2"], move || {
+            allow_stalls();
+            relay_batches(both_batch, |_, _| {})
+        });
+    }
+}

@@ -8,4 +8,5 @@ mod batches;
 mod derived;
 mod harness;
 mod lifetime;
+mod spots;
 mod writers;
