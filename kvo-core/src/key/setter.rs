@@ -4,7 +4,7 @@ use super::Meta;
 use crate::class::Thunk;
 use crate::dispatch;
 use crate::notice::{CopyFn, Payload, Replaced, SameFn, Wants};
-use crate::observe::{Plan, Spot, StrayMail};
+use crate::observe::{Aftermath, Plan, Spot};
 use crate::raw::{Packed, PackedAs, SharedLabelled, Writing};
 use std::any::Any;
 use std::mem;
@@ -90,7 +90,10 @@ fn store<V: 'static>(mut slot: Writing<'_, V>, meta: &Meta<V>, value: V, copy: O
         }
         return spot.set(slot, Replaced { old: None, new: Some(buffer), copy, same: None });
     }
+    let aftermath = mem::needs_drop::<V>().then(|| Aftermath(slot.object()));
+    let (mut slot, spot) = (slot, spot);
     let new = copy_if(spot.wants.has(Wants::NEW), &slot, &value, copy);
+    mem::forget(aftermath);
     let change = Replaced { old: Some(mem::replace(&mut *slot, value)), new, copy, same: None };
     if mem::needs_drop::<V>() { finish_spot(spot, slot, change) } else { spot.set(slot, change) }
 }
@@ -108,11 +111,12 @@ fn as_text(value: &dyn Any) -> Option<&String> {
 
 #[inline(never)]
 fn store_planned<V: 'static>(slot: Packed<'_, V>, meta: &Meta<V>, value: V, copy: Option<CopyFn<V>>) {
+    let _flush = dispatch::Flush;
     let mut slot = slot.unpack();
     Plan::land(&mut slot, meta.index);
     let unchanged = meta.same.is_some_and(|same| slot.lend(|current| same(current, &value)));
     let Some(plan) = (if unchanged { None } else { Plan::begin(&slot, meta.index) }) else {
-        return dispatch::flushing(|| store_plainly(slot, value));
+        return store_plainly(slot, value);
     };
     let new = copy_if(needs_new(plan.wants, meta.same), &slot, &value, copy);
     let old = Some(mem::replace(&mut *slot, value));
@@ -176,9 +180,9 @@ pub(super) fn update_on_spot<'a, V: 'static, R>(
     copy: Option<CopyFn<V>>,
     f: impl FnOnce(&mut V) -> R,
 ) -> R {
-    let (wants, stray) = (spot.wants, StrayMail(slot.object()));
+    let (wants, aftermath) = (spot.wants, Aftermath(slot.object()));
     let result = update_for(wants, slot, copy, None, f, |slot, change| finish_spot(spot, slot, change), drop);
-    mem::forget(stray);
+    mem::forget(aftermath);
     result
 }
 

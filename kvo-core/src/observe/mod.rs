@@ -34,7 +34,7 @@ pub(crate) use manual::{changing, did_change, will_change};
 pub(crate) use publish::Plan;
 pub(crate) use reclass::set_class;
 pub(crate) use silent::{note_manual_write, note_silent_write};
-pub(crate) use spot::{Spot, StrayMail};
+pub(crate) use spot::{Aftermath, Spot};
 pub(crate) use staging::land_staged;
 pub use subscription::Observation;
 pub(crate) use subscription::{Subscription, catch_up, observers};

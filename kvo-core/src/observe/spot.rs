@@ -107,18 +107,21 @@ impl<'a> Spot<'a> {
     }
 }
 
-/// When dropped, releases the listeners that were removed under a spot which a panic then took away.
-pub(crate) struct StrayMail<'a>(pub(crate) &'a AnyObject);
+/// Finishes what a write leaves behind if the user's `Clone` panics in it: the listeners removed under its spot are
+/// released, and what was written meanwhile is delivered. Declare it before the lock guard, and forget it on success.
+pub(crate) struct Aftermath<'a>(pub(crate) &'a AnyObject);
 
-impl Drop for StrayMail<'_> {
+impl Drop for Aftermath<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         #[cold]
-        fn open(object: &AnyObject) {
-            let Some(turn) = object.books().take_turn() else { return };
-            dispatch::deferring(|| release(turn, object));
+        fn clear_up(object: &AnyObject) {
+            dispatch::deferring(|| {
+                let turn = object.books().take_turn();
+                turn.into_iter().for_each(|turn| release(turn, object));
+            });
         }
-        open(self.0);
+        clear_up(self.0);
     }
 }
 

@@ -144,3 +144,30 @@ fn a_replaced_value_can_wait_for_a_thread_that_writes_the_same_object() {
     job.set_worker(None);
     assert_eq!(log.take(), [["0->1"]]);
 }
+
+/// Its `Clone` writes to the shelf, and panics.
+struct Clumsy(ShelfRef);
+
+impl Clone for Clumsy {
+    fn clone(&self) -> Self {
+        self.0.update_width(|width| *width += 1);
+        panic!("dropped it")
+    }
+}
+
+#[derive(Observable)]
+struct Porter {
+    load: Clumsy,
+}
+
+#[test]
+fn what_a_clone_writes_before_it_panics_is_delivered() {
+    for options in [Options::NEW, Options::NEW | Options::PRIOR] {
+        let shelf = shelf(&[]);
+        let porter = PorterRef::new(Porter { load: Clumsy(shelf.clone()) });
+        let _load = porter.add_observer(key_path!(Porter.load), options, |_, _| {});
+        let log = kvo_tests::watch!(shelf, key_path!(Shelf.width));
+        assert_eq!(kvo_tests::panic_message(|| porter.set_load(Clumsy(shelf.clone()))), "dropped it");
+        assert_eq!(log.take(), ["0->1"]);
+    }
+}
