@@ -62,7 +62,8 @@ pub(super) fn observe(
     if let Some(fold) = Fold::of(path) {
         let to_collection = Route { text: fold.collection.as_str().into(), ..route };
         let mut walk = Walk::default();
-        if let Some(item) = untracked(|| to_collection.walk(&mut walk, root).ok().and(fold.item(walk.key?))) {
+        let key = untracked(|| to_collection.walk(&mut walk, root)).ok().and(walk.key);
+        if let Some(item) = key.filter(|_| !walk.has_mapped).and_then(|key| fold.item(key)) {
             (route, end_key) = (to_collection, EndKey::default());
             request = fold.feed(request, end_key.clone(), item);
         }

@@ -66,6 +66,8 @@ pub(super) struct Walk<'w> {
     pub(super) watch: Option<WatchElement<'w>>,
     /// The walk is inside a collection that it maps over.
     pub(super) is_mapping: bool,
+    /// It has mapped over one, so its value is gathered from many values of `key`.
+    pub(super) has_mapped: bool,
     gathered: usize,
 }
 
@@ -268,6 +270,7 @@ impl Walk<'_> {
         item: &'static dyn Type,
         path: Path<'_>,
     ) -> Result<(Vec<Value>, &'static dyn Type), Error> {
+        self.has_mapped = true;
         // Elements of a subclass may have keys that their declared class lacks.
         let ty = match self.check(class, item, path) {
             Err(_) if !elements.is_empty() => Value::codec(),

@@ -81,3 +81,15 @@ fn a_change_reads_only_the_member_concerned_and_leaves_no_drift() {
     sum.heard(&["Setting ->inf", "Setting ->499.5", "Setting ->498.5"]);
     assert_eq!(READS.get(), 2);
 }
+
+#[test]
+fn an_operator_after_a_gathered_collection_is_observed_as_it_is_read() {
+    let (p, friend) = (person("p"), person("friend"));
+    friend.set_grid(vec![vec![1, 2]]);
+    p.set_friends(vec![friend.clone()]);
+    let sum = watch(&p, "friends.grid.@sum.0.1", Options::INITIAL | Options::NEW);
+    friend.set_grid(vec![vec![3, 4]]);
+    p.set_friends(Vec::new());
+    assert_eq!(p.value_for_key_path("friends.grid.@sum.0.1").unwrap(), Value::from(0));
+    sum.heard(&["Setting ->2", "Setting ->4", "Setting ->0"]);
+}
