@@ -4,7 +4,9 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
-const ROUNDS: usize = 150;
+/// Each pass sets the workloads up afresh, because where one happens to lie in memory can slow it by a third.
+pub const PASSES: usize = 3;
+const ROUNDS: usize = 50;
 
 /// Short enough that some turns escape the scheduler on a busy machine.
 const TURN: Duration = Duration::from_millis(1);

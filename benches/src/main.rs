@@ -10,6 +10,7 @@ mod workload;
 use std::process::ExitCode;
 
 use cli::Options;
+use harness::{Entry, Timing};
 
 fn main() -> ExitCode {
     match Options::parse(std::env::args().skip(1)).and_then(|options| run(&options)) {
@@ -37,12 +38,21 @@ fn run(options: &Options) -> Result<(), String> {
         return Ok(());
     }
 
-    let mut timings = Vec::new();
-    for row in entries.chunk_by(|a, b| a.case.row == b.case.row) {
-        eprintln!("timing {}", row[0].case.row);
-        timings.extend(harness::time_interleaved(row));
+    let mut timings = time_rows(&entries);
+    for _ in 1..harness::PASSES {
+        for (best, next) in timings.iter_mut().zip(time_rows(&entries)) {
+            best.ns = best.ns.min(next.ns);
+        }
     }
     print!("\n{}", report::against_targets(&timings));
     print!("\n{}", report::every_contender(&timings));
     Ok(())
+}
+
+fn time_rows(entries: &[Entry]) -> Vec<Timing> {
+    let time = |row: &[Entry]| {
+        eprintln!("timing {}", row[0].case.row);
+        harness::time_interleaved(row)
+    };
+    entries.chunk_by(|a, b| a.case.row == b.case.row).flat_map(time).collect()
 }
