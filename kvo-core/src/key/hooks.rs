@@ -3,7 +3,7 @@
 use crate::class::{Class, ClassHook};
 use crate::model::{Observable, Reference, handle_of, object_of};
 use crate::notice::CopyFn;
-use crate::raw::{AnyObject, Lent, SyncIf, View, WeakObject, Writing, tear_down};
+use crate::raw::{AnyObject, Lent, SyncIf, View, WeakObject, Writing, discard};
 use crate::sync::thread_local;
 use crate::{Error, dispatch};
 use smallvec::SmallVec;
@@ -221,16 +221,16 @@ impl Drop for Hook {
         let address = self.address;
         match self.place.take() {
             Some(Place::Class(class)) => {
-                let removed = class.edit_hooks(|hooks| take_hook(hooks, address));
-                tear_down(move || drop(removed));
+                let mut removed = class.edit_hooks(|hooks| take_hook(hooks, address));
+                discard(&mut removed);
             }
             Some(Place::Object(weak)) => weak.release_from(move |object| {
                 let mut books = object.books();
                 let hooks = &mut books.attachment::<ObjectHooks>().0;
-                let removed = take_hook(hooks, address);
+                let mut removed = take_hook(hooks, address);
                 object.set_hooked(!hooks.is_empty());
                 drop(books);
-                tear_down(move || drop(removed));
+                discard(&mut removed);
             }),
             None => {}
         }

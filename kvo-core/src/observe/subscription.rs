@@ -9,7 +9,7 @@ use crate::class::{Side, Thunk};
 use crate::dispatch::{self, Stage};
 use crate::hint::unlikely;
 use crate::notice::{Notice, Topic, Wants};
-use crate::raw::{AnyObject, Books, Flag, HasBooks, WeakObject, discard, tear_down};
+use crate::raw::{AnyObject, Books, Flag, HasBooks, WeakObject, discard};
 use crate::sync::thread_local;
 use std::cell::RefCell;
 use std::fmt;
@@ -220,7 +220,7 @@ fn send(mut books: Books<'_, '_>, mail: Mail) {
         displaced
     };
     drop(books);
-    tear_down(move || drop(displaced));
+    discard(&mut Some(displaced));
 }
 
 /// The last write that a reader who holds the data lock can see. A batch will not merge later ones into it.

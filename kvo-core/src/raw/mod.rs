@@ -37,7 +37,7 @@ pub(crate) use local::{Scoped, with_local};
 pub use object::AnyObject;
 pub(crate) use object::{Shape, WeakObject};
 pub(crate) use tagged::{AnyLabelled, Labelled, LabelledCell, SharedLabelled, Tagged};
-pub(crate) use teardown::{discard, tear_down};
+pub(crate) use teardown::discard;
 pub(crate) use turn::{Focus, Turn};
 pub use typed::Ref;
 pub(crate) use typed::View;

@@ -68,20 +68,16 @@ impl Drop for Level {
 ///
 /// To be called once, on the thread that took the object's strong count to zero.
 pub(super) unsafe fn destroy(object: WeakObject) {
-    // SAFETY: passed on from the caller. The closure runs once, on this thread.
-    tear_down(move || unsafe { drop_contents(object) });
-}
-
-/// Runs a drop that may lead to others: at once, unless it is deep inside such drops already.
-#[inline(always)]
-pub(crate) fn tear_down(finish: impl FnOnce() + 'static) {
     match Level::enter_unless_deep() {
-        Some(_level) => finish(),
-        None => postpone(finish),
+        // SAFETY: passed on from the caller.
+        Some(_level) => unsafe { drop_contents(object) },
+        // SAFETY: as above. The closure runs once, on this thread.
+        None => postpone(move || unsafe { drop_contents(object) }),
     }
 }
 
-/// As [`tear_down`], for a value that is too large to move about.
+/// Drops something whose drop may lead to others: at once, unless this is deep inside such drops already. It is
+/// dropped where it lies, because it may be large.
 #[inline(always)]
 pub(crate) fn discard<T: 'static>(owner: &mut Option<T>) {
     match Level::enter_unless_deep() {

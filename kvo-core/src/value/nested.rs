@@ -2,7 +2,7 @@
 
 use super::Value;
 use super::describe::elided;
-use crate::raw::tear_down;
+use crate::raw::discard;
 use crate::sync::thread_local;
 use crate::{Error, ErrorKind};
 use std::cell::Cell;
@@ -41,8 +41,7 @@ impl<C: Default> Nested<C> {
 impl<C: Default> Drop for Nested<C> {
     #[inline(never)]
     fn drop(&mut self) {
-        let all = mem::take(&mut self.0);
-        tear_down(move || drop(all));
+        discard(&mut Some(mem::take(&mut self.0)));
     }
 }
 

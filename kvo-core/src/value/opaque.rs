@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::codec::Form;
 use super::describe::unparsable;
 use super::{Codec, Shape, Value, short_type_name};
-use crate::raw::{Confined, tear_down};
+use crate::raw::{Confined, discard};
 use crate::{Error, ErrorKind};
 
 /// The payload of [`Value::Opaque`]. Clones share one value, and compare equal only to each other.
@@ -23,8 +23,7 @@ struct Wrapped<T: 'static>(Option<Confined<T>>);
 
 impl<T> Drop for Wrapped<T> {
     fn drop(&mut self) {
-        let value = self.0.take();
-        tear_down(move || drop(value));
+        discard(&mut self.0);
     }
 }
 
