@@ -12,6 +12,27 @@ mod manual;
 use std::env;
 use std::sync::{Arc, Mutex};
 
+/// Loads `suite.rs` as the modules `thread_safe` and `local`, with `observable! { .. }` declaring structs of that kind.
+#[macro_export]
+macro_rules! suite_in_both_kinds {
+    () => { $crate::suite_in_both_kinds!($); };
+    // The inner macros need a `$` of their own.
+    ($d:tt) => {
+        macro_rules! observable {
+            ($d($d item:item)*) => { $d(#[derive(Observable)] $d item)* };
+        }
+        #[path = "suite.rs"]
+        mod thread_safe;
+
+        macro_rules! observable {
+            ($d($d item:item)*) => { $d(#[derive(Observable)] #[observable(local)] $d item)* };
+        }
+        #[allow(clippy::duplicate_mod)]
+        #[path = "suite.rs"]
+        mod local;
+    };
+}
+
 /// The number in an environment variable, or `default` if that is not set.
 pub fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))

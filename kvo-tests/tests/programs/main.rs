@@ -17,16 +17,7 @@ mod expect;
 mod model;
 mod style;
 
-/// Declares the suite's structs: thread-safe here, and local when the suite is loaded again below.
-macro_rules! observable {
-    ($($item:item)*) => { $(#[derive(Observable)] $item)* };
-}
-#[path = "suite.rs"]
-mod thread_safe;
-
-macro_rules! observable {
-    ($($item:item)*) => { $(#[derive(Observable)] #[observable(local)] $item)* };
-}
-#[allow(clippy::duplicate_mod)]
-#[path = "suite.rs"]
-mod local;
+kvo_tests::suite_in_both_kinds!();
+// rustfmt finds no module that a macro declares.
+#[cfg(false)]
+mod suite;
