@@ -54,6 +54,14 @@ pub(crate) struct Task {
     pub(crate) key: Option<u32>,
 }
 
+impl Task {
+    /// One that delivers no change.
+    #[inline(always)]
+    pub(crate) fn new(object: &AnyObject, run: fn(&AnyObject, u64), argument: u64) -> Self {
+        Self { object: object.clone(), run, argument, key: None }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Cause {
     /// How many tasks, each caused by the one before, led here.

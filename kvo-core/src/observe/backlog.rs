@@ -20,6 +20,8 @@ pub(super) enum Job {
     /// A notice for one listener, under a tag.
     Forwarded(Id, u32, Record),
     Missed(Id, u32),
+    /// Lets a new listener hear, and settles it. Its thread may be in a batch, so whoever waits behind it runs it.
+    Begin(Id),
     Settle(Id),
     /// Lands the staged write with this number.
     Land(u64),
@@ -36,7 +38,9 @@ pub(super) struct Backlog {
     /// The turn's holder has kept a writer waiting for too long, and has not moved since.
     stalled: bool,
     /// How many of the jobs are `Forwarded`.
-    forwarded: usize,
+    forwarded: u32,
+    /// How many are `Begin`.
+    beginning: u32,
 }
 
 impl Backlog {
@@ -46,6 +50,15 @@ impl Backlog {
 
     pub(super) fn is_stalled(&self) -> bool {
         self.stalled
+    }
+
+    #[inline(always)]
+    fn count(&mut self, job: &Job, step: i32) {
+        match job {
+            Job::Forwarded(..) => self.forwarded = self.forwarded.wrapping_add_signed(step),
+            Job::Begin(_) => self.beginning = self.beginning.wrapping_add_signed(step),
+            _ => {}
+        }
     }
 
     /// The change that a staged write queued, which waits behind its landing.
@@ -63,12 +76,10 @@ impl Backlog {
 /// Queues a job for this thread.
 pub(super) fn post(books: &mut Books<'_, '_>, object: &AnyObject, job: Job) {
     let key = if let Job::Change(record) = &job { record.head.topic.key_index() } else { None };
+    let run = if matches!(job, Job::Begin(_)) { see_begun } else { see_through };
     let ticket = books.backlog.next_ticket();
     push(books, Some(ThreadId::current()), job);
-    dispatch::schedule(
-        Stage::Deliver,
-        Task { object: object.clone(), run: see_through, argument: ticket, key },
-    );
+    dispatch::schedule(Stage::Deliver, Task { key, ..Task::new(object, run, ticket) });
 }
 
 /// Queues a job. One for nobody in particular must be followed by one that a thread waits for.
@@ -76,7 +87,7 @@ pub(super) fn push(books: &mut Books<'_, '_>, thread: Option<ThreadId>, job: Job
     if books.backlog.jobs.is_empty() {
         books.raise(Flag::Jobs);
     }
-    books.backlog.forwarded += usize::from(matches!(job, Job::Forwarded(..)));
+    books.backlog.count(&job, 1);
     books.backlog.jobs.push_back((thread, job));
 }
 
@@ -88,18 +99,7 @@ pub(super) fn schedule_settle(host: &AnyObject, id: Id, stage: Stage) {
             post(&mut host.books(), host, Job::Settle(id));
         }
     }
-    dispatch::schedule(stage, Task { object: host.clone(), run: settle, argument: id.0, key: None });
-}
-
-/// A linked listener's first settle keeps its place among the writes if it can. If it has to wait, it may hear part of
-/// a later write first, and so waits for all of that.
-pub(super) fn schedule_first_settle(host: &AnyObject, id: Id) {
-    fn settle(host: &AnyObject, id: u64) {
-        if !try_call(host, Id(id), Call::Settle) {
-            schedule_settle(host, Id(id), Stage::Settle);
-        }
-    }
-    dispatch::schedule(Stage::Deliver, Task { object: host.clone(), run: settle, argument: id.0, key: None });
+    dispatch::schedule(stage, Task::new(host, settle, id.0));
 }
 
 /// Queues a notice of the host's own for one of its listeners, if notices of earlier writes to other objects may be
@@ -113,6 +113,14 @@ pub(super) fn relay_later(host: &AnyObject, id: Id, tag: u32, notice: &Notice<'_
     behind
 }
 
+/// As [`see_through`], and waits for what comes of the initial notice if another thread has delivered that.
+fn see_begun(object: &AnyObject, ticket: u64) {
+    see_through(object, ticket);
+    if !object.books().errands.is_empty() {
+        proxy::await_errands(object, ticket + 1);
+    }
+}
+
 /// Returns once the job with this ticket has been run, or left to another thread.
 fn see_through(object: &AnyObject, ticket: u64) {
     let this_thread = ThreadId::current();
@@ -120,9 +128,10 @@ fn see_through(object: &AnyObject, ticket: u64) {
     loop {
         let mut books = object.books();
         let Some(position) = ticket.checked_sub(books.backlog.started) else { return };
-        let next = books.backlog.jobs[0].0;
+        let (next, ref job) = books.backlog.jobs[0];
+        let may_run = next.is_none_or(|thread| thread == this_thread) || matches!(job, Job::Begin(_));
         if let Some(mut turn) = books.take_turn() {
-            if next.is_none_or(|thread| thread == this_thread) {
+            if may_run {
                 run_next(books, &mut turn, object);
                 release(turn, object);
                 if position == 0 {
@@ -171,12 +180,18 @@ fn moved(mut books: Books<'_, '_>) {
 
 fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
     let (thread, job) = books.backlog.jobs.pop_front().expect("the caller saw a job");
-    if thread.is_none() && matches!(&job, Job::Change(record) if record.head.batched) {
+    books.backlog.count(&job, -1);
+    let is_errand = match &job {
+        // A new listener hears a staged change that was queued ahead of its `Begin`, and first shows its initial value.
+        Job::Change(record) => thread.is_none() && record.head.batched || books.backlog.beginning > 0,
+        Job::Begin(_) => !thread.is_some_and(ThreadId::is_current),
+        _ => false,
+    };
+    if is_errand {
         let ticket = books.backlog.started;
         proxy::begin(&mut books, ticket);
     }
     books.backlog.started += 1;
-    books.backlog.forwarded -= usize::from(matches!(job, Job::Forwarded(..)));
     if books.backlog.jobs.is_empty() {
         books.lower(Flag::Jobs);
         books.backlog.jobs.shrink_to(64);
@@ -187,6 +202,7 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
         Job::Change(record) => dispatch::with_origin(record.head.origin, || deliver(turn, object, record)),
         Job::Forwarded(id, tag, record) => turn.call(object, id, Call::Hear(tag, &record.notice())),
         Job::Missed(id, tag) => turn.call(object, id, Call::Missed(tag)),
+        Job::Begin(id) => turn.begin(object, id),
         Job::Settle(id) => turn.call(object, id, Call::Settle),
         Job::Land(seq) => staging::land_if_still_staged(object, seq),
         Job::FollowUp(topic) => {

@@ -26,8 +26,7 @@ pub(super) fn enqueue(mut books: Books<'_, '_>, object: &AnyObject, mut record: 
     record.head.batched = true;
     if books.topic(topic).holder.replace(thread).is_none() {
         books.caution(true);
-        let argument = topic.position() as u64;
-        dispatch::at_batch_end(Task { object: object.clone(), run: end_batch, argument, key: None });
+        dispatch::at_batch_end(Task::new(object, end_batch, topic.position() as u64));
     }
     let joined = books.topic(topic).joined.max(books.topic(Topic::ANY_KEY).joined);
     let held = &mut books.topic(topic).held;
@@ -58,7 +57,7 @@ fn end_batch(object: &AnyObject, topic: u64) {
         true => let_go(&mut books, topic, |books, job| backlog::post(books, object, job)),
         // Another thread queued them, and they may not have been delivered yet.
         false => {
-            proxy::await_errands(&books);
+            proxy::await_errands(object, books.backlog.next_ticket());
             backlog::post(&mut books, object, Job::FollowUp(topic));
         }
     }

@@ -25,10 +25,8 @@ pub(super) enum Role {
     Links,
     /// It has no listener of its own, but forwards to this one in the same table, under this tag.
     Relays(Id, u32),
-    /// Its listener is still being set up. The flag says that a notice was forwarded here meanwhile.
+    /// Its listener has yet to begin. The flag says that a notice was forwarded here meanwhile.
     Awaits(bool),
-    /// It `Listens`, and has yet to be told that it missed a notice.
-    Late,
     Gap,
 }
 
@@ -99,7 +97,6 @@ impl Entry {
     #[inline(always)]
     pub(super) fn occupy(&mut self, ticket: Ticket) {
         (self.id, self.since, self.role, self.wants) = (ticket.id, ticket.since, ticket.role, ticket.wants);
-        self.scheduled.set(None);
     }
 
     /// Puts a listener in the place of a stand-in, which has nothing to drop.
@@ -139,17 +136,6 @@ impl Entry {
     pub(super) fn refresh(&mut self, host: &AnyObject) -> bool {
         let id = self.id;
         self.shortcut(|listener| listener.refresh(host, id))
-    }
-
-    /// Returns whether the entry has its listener yet.
-    #[cold]
-    pub(super) fn catch_up(&mut self, host: &AnyObject) -> bool {
-        let late = self.role == Role::Late;
-        self.role = if late { Role::Listens } else { Role::Awaits(true) };
-        if late {
-            self.call(host, Call::Missed(Cx::UNTAGGED));
-        }
-        late
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ pub(crate) struct Ledger {
     pub(super) backlog: Backlog,
     /// How many threads wait for the bell.
     pub(super) sleepers: u32,
-    /// The tickets of the batched changes that other threads are seeing through for their writers.
+    /// The tickets of the jobs that are being seen through on behalf of other threads.
     pub(super) errands: BTreeSet<u64>,
     pub(super) staged: Option<Staged>,
     /// How many keys are held by a batch or are between `will_change` and `did_change`.

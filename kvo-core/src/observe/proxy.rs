@@ -1,4 +1,5 @@
-//! Delivering another thread's batched change, and that thread's wait for all that comes of it.
+//! Errands: delivering another thread's batched change or initial notice, and that thread's wait for all that comes
+//! of it.
 //!
 //! A thread waits only when it has nothing else queued, so it has ended its own errands and no cycle can form.
 
@@ -14,11 +15,11 @@ pub(super) fn begin(books: &mut Books<'_, '_>, ticket: u64) {
         ring(books);
     }
     books.errands.insert(ticket);
-    schedule(books, Stage::Last, end, ticket);
+    dispatch::schedule(Stage::Last, Task::new(books.object(), end, ticket));
 }
 
-/// Has the outermost write wait for the errands that the jobs queued so far turn into.
-pub(super) fn await_errands(books: &Books<'_, '_>) {
+/// Has the outermost write wait for the errands that the jobs `before` this ticket turn into.
+pub(super) fn await_errands(object: &AnyObject, before: u64) {
     fn wait(object: &AnyObject, before: u64) {
         let mut wait = Wait::default();
         loop {
@@ -33,9 +34,5 @@ pub(super) fn await_errands(books: &Books<'_, '_>) {
             wait.pause(books);
         }
     }
-    schedule(books, Stage::Wait, wait, books.backlog.next_ticket());
-}
-
-fn schedule(books: &Books<'_, '_>, stage: Stage, run: fn(&AnyObject, u64), argument: u64) {
-    dispatch::schedule(stage, Task { object: books.object().clone(), run, argument, key: None });
+    dispatch::schedule(Stage::Wait, Task::new(object, wait, before));
 }

@@ -1,12 +1,12 @@
 //! Adding and removing listeners, and swapping the isa with the first and the last.
 
-use super::backlog::{schedule_first_settle, schedule_settle};
+use super::backlog::{self, Job};
 use super::entry::{Nobody, Role};
 use super::forward::Address;
 use super::listener::{AnyListener, Id, Listener, ObserverInfo, Site};
 use super::table::Mail;
 use crate::class::{Side, Thunk};
-use crate::dispatch::{self, Stage};
+use crate::dispatch;
 use crate::hint::unlikely;
 use crate::notice::{Notice, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag, HasBooks, WeakObject, discard};
@@ -95,13 +95,13 @@ impl Subscription {
         let key = object.isa().key_at(key);
         let storage = key.storage().expect("only a stored key is listened to directly");
         dispatch::deferring(|| {
-            let subscription = object.lock::<false>(key.name()).lend(|data| {
+            object.lock::<false>(key.name()).lend(|data| {
                 let values = wants.has(Wants::NEW);
                 listener.start(if values { storage.snapshot(object, data, Side::New) } else { Box::new(()) });
-                Self::new(object, Topic::key(key.index()), None, wants, site, listener)
-            });
-            schedule_settle(object, subscription.id, Stage::Deliver);
-            subscription
+                let subscription = Self::new(object, Topic::key(key.index()), None, wants, site, listener);
+                backlog::post(&mut object.books(), object, Job::Begin(subscription.id));
+                subscription
+            })
         })
     }
 
@@ -117,7 +117,7 @@ impl Subscription {
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
             let listener = build(Address { host: host.downgrade(), id, site, anchored, subject: None });
             send(host.books(), Mail::Fill(id, AnyListener::new(listener)));
-            schedule_first_settle(host, id);
+            backlog::post(&mut host.books(), host, Job::Begin(id));
             if anchored && host.is_local() {
                 subscription.end_with_thread();
             }

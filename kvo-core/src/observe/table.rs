@@ -8,6 +8,7 @@ use crate::dispatch::{Stage, guarded};
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Head, Notice, Phase, Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject};
+use std::mem;
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -34,11 +35,10 @@ impl Table {
         let mut displaced = None;
         match mail {
             Mail::Add(ticket, listener) => self.seat(ticket).fill(listener),
-            Mail::Fill(id, listener) => {
-                let Some(entry) = self.entry(id) else { return Some(listener) };
-                entry.role = if entry.role == Role::Awaits(true) { Role::Late } else { Role::Listens };
-                entry.fill(listener);
-            }
+            Mail::Fill(id, listener) => match self.entry(id) {
+                Some(entry) => entry.fill(listener),
+                None => return Some(listener),
+            },
             Mail::Remove(id, wants) => self.remove(id, wants, &mut displaced),
         }
         displaced
@@ -213,9 +213,19 @@ impl Table {
     #[inline(always)]
     pub(super) fn call(&mut self, host: &AnyObject, id: Id, call: Call<'_>) {
         let Some(entry) = self.entry(id) else { return };
-        if entry.role == Role::Listens || entry.catch_up(host) {
-            entry.call(host, call);
+        match entry.role {
+            Role::Listens => entry.call(host, call),
+            _ => entry.role = Role::Awaits(true),
         }
+    }
+
+    /// Lets a new listener hear from now on, and settles it.
+    pub(super) fn begin(&mut self, host: &AnyObject, id: Id) {
+        let Some(entry) = self.entry(id) else { return };
+        if mem::replace(&mut entry.role, Role::Listens) == Role::Awaits(true) {
+            entry.call(host, Call::Missed(Cx::UNTAGGED));
+        }
+        entry.call(host, Call::Settle);
     }
 
     /// Has this thread settle every listener that a topic is forwarded to.
@@ -242,7 +252,7 @@ fn host(hosted: &mut Vec<Entry>, slot: usize) -> &mut Entry {
     &mut hosted[slot]
 }
 
-/// A hosted entry, if it is still there and has nothing to catch up with.
+/// A hosted entry, if it is still there and has begun.
 #[inline(always)]
 fn ready(hosted: &mut [Entry], id: Id) -> Option<&mut Entry> {
     match hosted.get_mut(id.slot()) {

@@ -204,3 +204,28 @@ fn initial_of_a_path_races_a_rewire() {
         log.text()
     });
 }
+
+#[test]
+fn what_an_initial_notice_writes_is_heard_before_registration_returns() {
+    type Callback = Box<dyn FnMut() + Send>;
+    const OPTIONS: Options = Options::INITIAL;
+    let ways: [fn(&RootRef, Callback) -> Observation; 3] = [
+        |root, mut f| root.pair().add_observer(key_path!(Pair.x), OPTIONS, move |_, _| f()),
+        |root, mut f| root.add_observer(key_path!(Root.pair.x), OPTIONS, move |_, _| f()),
+        |root, mut f| root.pair().add_observer(key_path!(Pair.sum), OPTIONS, move |_, _| f()),
+    ];
+    // An earlier observer's prior notice holds the racing write back.
+    for (way, earlier) in ways.into_iter().flat_map(|way| [(way, Options::NEW), (way, Options::PRIOR)]) {
+        outcomes(&["0>1"], move || {
+            let (leaf, echo) = (pair(0), pair(0));
+            let (root, log) = (root(&leaf), watch_x(&echo, Options::empty()));
+            let _earlier = leaf.add_observer(key_path!(Pair.x), earlier, |_, _| {});
+            race(&[&|| leaf.set_x(1), &|| {
+                let mut echo = Some(echo.clone());
+                let _watch = way(&root, Box::new(move || _ = echo.take().inspect(|echo| echo.set_x(1))));
+                assert_eq!(log.text(), "0>1");
+            }]);
+            log.text()
+        });
+    }
+}

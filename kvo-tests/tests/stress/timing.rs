@@ -93,14 +93,6 @@ impl Witness {
         Self { account: index, way, count, _observation: observation, _holder: holder }
     }
 
-    /// As `check`, once the observer is added. Another thread's write may have brought the initial notice, and what
-    /// the observer wrote then is that thread's to deliver.
-    pub fn check_initial(&self, count: u64, stopwatch: &Stopwatch) {
-        if self.way != Self::RELAYED {
-            self.check(count, stopwatch);
-        }
-    }
-
     /// To be called when the write that reached `count` has returned.
     pub fn check(&self, count: u64, stopwatch: &Stopwatch) {
         let heard = self.count.get();

@@ -180,7 +180,7 @@ impl<'a> Worker<'a> {
                 // The initial notice is delivered like a write.
                 let count = accounts[index].count();
                 let witness = self.witness.insert(Witness::new(census, accounts, index, &mut self.rng));
-                witness.check_initial(count, &self.world.stopwatch);
+                witness.check(count, &self.world.stopwatch);
             }
         }
     }
