@@ -2,7 +2,7 @@
 
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Notice, Topic, Wants};
-use crate::observe::{Address, Epoch, Subscription};
+use crate::observe::{Address, Epoch, Subscription, savepoint};
 use crate::raw::{AnyObject, Scoped, with_local};
 use crate::sync::thread_local;
 use std::cell::RefCell;
@@ -105,6 +105,7 @@ impl Dependencies {
     #[inline(always)]
     pub(crate) fn track<R>(&mut self, f: impl FnOnce() -> R) -> R {
         self.0.get_mut().seen = 0;
+        let began = savepoint::Moment::now();
         let result = with_local(
             &CURRENT,
             #[inline(always)]
@@ -114,6 +115,7 @@ impl Dependencies {
         if unlikely(reads.seen < reads.links.len()) {
             reads.drop_unread();
         }
+        began.confirm(&reads.listener, reads.tag, reads.links.iter().filter_map(|(_, link)| link.object()));
         result
     }
 

@@ -104,7 +104,7 @@ pub(super) fn validate(object: &AnyObject, path: &str, value: &Value) -> Result<
     let mut writes = Writes::new();
     locate(object, path, Input::Value(value), &mut writes)?;
     match &*writes {
-        [write] if write.part.is_empty() => write.check().map_err(|error| write.blame(error)),
+        [write] if write.part.is_empty() => write.check(),
         writes => commit::rehearse(writes).map(|()| value.clone()),
     }
 }

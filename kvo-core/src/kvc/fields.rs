@@ -6,22 +6,16 @@ use super::write::Write;
 use crate::class::KeyInfo;
 use crate::key::{hooks, transaction};
 use crate::model::Data;
-use crate::rewrite::{self, Part, Receipt, Splices, Values};
+use crate::rewrite::{Journal, Revision, Splices};
 use crate::value::{At, Container, Layout, Peek, Splice};
 use crate::{AnyObject, Error, ErrorKind, dispatch};
 use std::any::Any;
 use std::collections::BTreeMap;
 
-type Revision = rewrite::Revision<BTreeMap<u32, Box<dyn Any>>>;
-
 pub(super) struct Fields<'a> {
     object: &'a AnyObject,
     /// By key index.
     keys: BTreeMap<u32, KeyWrites<'a>>,
-    /// No part comes after this one, so nothing will take it back.
-    pub(super) is_last: bool,
-    /// What takes them back, once they are stored.
-    stored: Option<(Revision, Receipt)>,
 }
 
 /// The writes to one field.
@@ -39,28 +33,42 @@ struct Verdict {
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn new(object: &'a AnyObject) -> Self {
-        Self { object, keys: BTreeMap::new(), is_last: false, stored: None }
-    }
-
-    pub(super) fn add(&mut self, key: &'static KeyInfo, write: &'a Write<'a>) {
-        let new = || KeyWrites { key, writes: Vec::new(), verdict: None };
-        self.keys.entry(key.index).or_insert_with(new).writes.push(write);
+    /// The writes must be to fields of one object.
+    pub(super) fn new(writes: Vec<&'a Write<'a>>) -> Self {
+        let mut keys = BTreeMap::new();
+        for (key, &write) in writes.iter().filter_map(|write| Some((write.field()?, write))) {
+            let new = || KeyWrites { key, writes: Vec::new(), verdict: None };
+            keys.entry(key.index).or_insert_with(new).writes.push(write);
+        }
+        Self { object: &writes[0].object, keys }
     }
 
     /// Whether the writes would be accepted, as far as can be told without running a hook.
     pub(super) fn check(&self) -> Result<(), Error> {
         let mut revision = self.draft_now()?;
-        let verdict =
-            dispatch::flushing(|| transaction::lock(self.object).lend_mut(|data| revision.rehearse(data)));
+        let verdict = dispatch::flushing(|| revision.rehearse());
         // A hook may yet turn a value into one that is accepted.
         if self.object.is_hooked() { Ok(()) } else { verdict }
     }
 
     /// Whether the writes would be accepted. The caller holds a batch.
     pub(super) fn rehearse(&mut self) -> Result<(), Error> {
-        let mut revision = self.draft_through_hooks()?;
-        transaction::lock(self.object).lend_mut(|data| revision.rehearse(data))
+        self.draft_through_hooks()?.rehearse()
+    }
+
+    /// Drafts afresh and stores, with no other write in between.
+    pub(super) fn store(mut self, journal: &mut Journal<'_>) -> Result<(), Error> {
+        let (object, hooked) = (self.object, self.object.is_hooked());
+        hooks::exclusive(object, hooked, || {
+            // Hooks run outside the lock. Without any, the draft is made under it.
+            let empty = || Revision::new(object, BTreeMap::new(), Vec::new(), Vec::new());
+            journal.store(if hooked { self.draft_through_hooks()? } else { empty() }, |revision, data| {
+                if !hooked {
+                    *revision = self.draft(data)?;
+                }
+                revision.accept(data).map(|()| revision.sift(data))
+            })
+        })
     }
 
     /// What the writes make of `data`.
@@ -75,7 +83,7 @@ impl<'a> Fields<'a> {
                 keys.push(own.key);
             }
         }
-        let mut revision = Revision { object: self.object.clone(), values, keys, equal: Vec::new(), splices };
+        let mut revision = Revision::new(self.object, values, keys, splices);
         revision.sift(data);
         // Nothing is stored behind the back of a hook or a custom setter.
         revision.equal.retain(|key| !key.field().is_intercepted(self.object));
@@ -95,33 +103,6 @@ impl<'a> Fields<'a> {
             });
         }
         Ok(revision)
-    }
-}
-
-impl Part for Fields<'_> {
-    /// Drafts afresh, with no other write in between.
-    fn apply(&mut self) -> Result<(), Error> {
-        let (object, hooked) = (self.object, self.object.is_hooked());
-        hooks::exclusive(object, hooked, || {
-            // Declared before the lock, so dropped after it.
-            let mut draft = hooked.then(|| self.draft_through_hooks()).transpose()?;
-            let receipt = rewrite::overwrite(object, |data, spent| {
-                let revision = match &mut draft {
-                    Some(revision) => revision,
-                    none => none.insert(data.lend(|data| self.draft(data))?),
-                };
-                data.lend_mut(|data| revision.rehearse(data).map(|()| revision.sift(data)))?;
-                let receipt = (!self.is_last).then(|| data.lend(|_| Receipt::of(revision)));
-                revision.store(data, spent);
-                Ok::<_, Error>(receipt)
-            })?;
-            self.stored = draft.zip(receipt);
-            Ok(())
-        })
-    }
-
-    fn revert(&mut self) {
-        self.stored.iter_mut().for_each(|(revision, receipt)| receipt.take_back(revision));
     }
 }
 

@@ -185,8 +185,10 @@ pub trait KeyValueCoding: sealed::Object {
     /// Each changed element of a list or a map is one edit.
     ///
     /// Nothing is stored until every object's hooks and validators have accepted its part. Keys without a field are then
-    /// set first, because their setters cannot be tried out. If a refusal comes after one of them has run, that key is
-    /// set to its old value, and observers hear of both writes as one batch.
+    /// set first, because their setters cannot be tried out. If a refusal comes after that, each is set to its old value.
+    /// Observers hear only of what that leaves changed, such as a count of edits that the setter keeps. They hear a write
+    /// and its reversal if it was announced by `will_change`, if a setter wrote a value that can neither be compared nor
+    /// converted to a [`Value`], or if an observer or another writer has met the value in between.
     ///
     /// ```
     /// # use kvo_core::prelude::*;

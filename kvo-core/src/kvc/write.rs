@@ -89,6 +89,11 @@ impl Write<'_> {
         error.at(self.object.class().name(), self.name)
     }
 
+    /// Its key, if that is stored.
+    pub(super) fn field(&self) -> Option<&'static KeyInfo> {
+        self.key.filter(|key| key.storage().is_some())
+    }
+
     fn ty(&self) -> Result<&'static dyn Type, Error> {
         self.key.map_or(Ok(Value::codec()), |key| open(key).map(|(ty, _)| ty))
     }
@@ -126,8 +131,11 @@ impl Write<'_> {
 
     /// What the whole key would hold afterwards, as far as can be told without writing it.
     pub(super) fn check(&self) -> Result<Value, Error> {
-        let value = self.whole(|| self.get())?;
-        self.key.map_or_else(|| Ok(value.to_value()), |key| open(key)?.1.check(&self.object, &value))
+        let checked = self.whole(|| self.get()).and_then(|value| match self.key {
+            Some(key) => open(key)?.1.check(&self.object, &value),
+            None => Ok(value.into_owned()),
+        });
+        checked.map_err(|error| self.blame(error))
     }
 
     /// Writes one element of a stored list or map as an edit, if that is what this is.

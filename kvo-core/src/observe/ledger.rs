@@ -33,6 +33,7 @@ pub(crate) struct Ledger {
     /// The tickets of the jobs that are being seen through on behalf of other threads.
     pub(super) errands: BTreeSet<u64>,
     pub(super) staged: Option<Staged>,
+    pub(super) interim: Option<Box<super::savepoint::Interim>>,
     /// How many keys are held by a batch or are between `will_change` and `did_change`.
     cautions: u32,
     /// At most one of each type.

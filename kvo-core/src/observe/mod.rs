@@ -17,6 +17,7 @@ mod manual;
 mod proxy;
 mod publish;
 mod reclass;
+pub(crate) mod savepoint;
 mod silent;
 mod spot;
 mod staging;

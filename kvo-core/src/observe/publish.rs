@@ -37,13 +37,14 @@ impl Plan {
     pub(crate) fn begin<V: ?Sized>(slot: &Writing<'_, V>, key: u32) -> Option<Self> {
         let topic = Topic::key(key);
         let mut books = slot.books();
-        let wants = books.wants(topic);
+        let mut wants = books.wants(topic);
         if wants == Wants::NOTHING {
             return None;
         }
         let idle = pause::is_idle();
         if !idle {
             dispatch::refuse_if_halted();
+            wants = wants | super::savepoint::note(slot.object(), &mut books, topic);
         }
         books.seq += 1;
         let (seq, silenced) = (books.seq, books.silenced);

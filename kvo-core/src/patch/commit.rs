@@ -7,14 +7,11 @@
 use super::apply::plan;
 use super::basis::Basis;
 use super::format::Operation;
-use super::revise::{Plan, Revision};
-use crate::dispatch::batch;
+use super::revise::Plan;
 use crate::key::{hooks, transaction};
 use crate::raw::AnyObject;
-use crate::rewrite::{self, Part, Receipt, Values};
+use crate::rewrite::{self, Journal, Revision};
 use crate::{Error, ErrorKind};
-use std::collections::HashMap;
-use std::iter;
 
 /// One object's part of a patch.
 struct Share<'a> {
@@ -23,15 +20,13 @@ struct Share<'a> {
     /// One of each for every place in which the patch changes it.
     revisions: Vec<Revision>,
     bases: Vec<Basis>,
-    /// One for each revision once it is stored. `None` in the last part, which nothing takes back.
-    receipts: Option<Vec<Receipt>>,
 }
 
 impl Share<'_> {
     fn rehearse(&mut self) -> Result<(), Error> {
         self.revisions.iter_mut().try_for_each(|revision| {
             revision.keys.retain(|key| key.field().run_hooks(&self.object, revision.values.slot(key)));
-            transaction::lock(&self.object).lend_mut(|data| revision.rehearse(data))
+            revision.rehearse()
         })
     }
 
@@ -55,10 +50,8 @@ impl Share<'_> {
         }
         self.rehearse()
     }
-}
 
-impl Part for Share<'_> {
-    fn apply(&mut self) -> Result<(), Error> {
+    fn store(mut self, journal: &mut Journal<'_>) -> Result<(), Error> {
         let (object, is_shared) = (self.object.clone(), !self.object.is_local());
         hooks::exclusive(&object, is_shared, || {
             // Waits for a write that is under way, and lands one that is staged.
@@ -66,50 +59,24 @@ impl Part for Share<'_> {
             if is_shared && !self.bases.iter().all(Basis::holds) {
                 self.redo()?;
             }
-            self.receipts
-                .iter_mut()
-                .for_each(|receipts| receipts.extend(self.revisions.iter_mut().map(Receipt::of)));
-            rewrite::all_or_nothing(&mut self.revisions)
+            // What a validator depends on may have been written since the rehearsal.
+            journal.finish_with(self.revisions, |revision, journal| {
+                journal.store(revision, |revision, data| revision.validate(data, |_| Ok(())))
+            })
         })
-    }
-
-    fn revert(&mut self) {
-        let stored = iter::zip(&mut self.revisions, self.receipts.as_deref().unwrap_or_default());
-        stored.rev().for_each(|(revision, receipt)| receipt.take_back(revision));
-    }
-}
-
-impl Part for Revision {
-    /// Validates again: what a validator depends on may have been written since the rehearsal.
-    fn apply(&mut self) -> Result<(), Error> {
-        rewrite::overwrite(&self.object.clone(), |data, spent| {
-            data.lend_mut(|data| self.validate(data, |_| Ok(())))?;
-            self.store(data, spent);
-            Ok(())
-        })
-    }
-
-    fn revert(&mut self) {
-        // Other writers are kept out, so there is nothing to spare.
-        rewrite::overwrite(&self.object.clone(), |data, spent| self.store(data, spent));
     }
 }
 
 /// Nothing is stored until every object's hooks, custom setters and validators have accepted its part.
 pub(super) fn commit(plan: Plan, patch: &[Operation]) -> Result<(), Error> {
-    let (mut shares, mut positions) = (Vec::new(), HashMap::new());
-    for (revision, basis) in plan {
-        let object = revision.object.clone();
-        let position = *positions.entry(object.address()).or_insert_with(|| {
-            shares.push(Share { patch, object, revisions: Vec::new(), bases: Vec::new(), receipts: None });
-            shares.len() - 1
-        });
-        shares[position].revisions.push(revision);
-        shares[position].bases.push(basis);
-    }
-    shares.iter_mut().rev().skip(1).for_each(|share| share.receipts = Some(Vec::new()));
-    batch(|| {
+    let share = |plan: Plan| {
+        let (revisions, bases): (Vec<_>, _) = plan.into_iter().unzip();
+        Share { patch, object: revisions[0].object.clone(), revisions, bases }
+    };
+    let by_object = rewrite::by_object(plan, |(revision, _)| &revision.object);
+    let mut shares = Vec::from_iter(by_object.into_iter().map(share));
+    rewrite::all_or_nothing(|journal| {
         shares.iter_mut().try_for_each(Share::rehearse)?;
-        rewrite::all_or_nothing(&mut shares)
+        journal.finish_with(shares, Share::store)
     })
 }

@@ -5,7 +5,7 @@ use super::draft::{Doc, Object, Opened};
 use super::unread::{Step, Unread};
 use crate::class::KeyInfo;
 use crate::model::Data;
-use crate::rewrite::{self, Splices};
+use crate::rewrite::{Revision, Splices};
 use crate::serial::form::Form;
 use crate::serial::revive::{Known, Reviver};
 use crate::serial::sketch::{Child, sketch};
@@ -14,8 +14,6 @@ use serde::de::Error as _;
 use serde_json::{Error, Result, Value};
 use std::any::Any;
 use std::collections::{BTreeMap, HashMap, HashSet};
-
-pub(super) type Revision = rewrite::Revision<Box<dyn Data>>;
 
 /// The changes to each object, innermost first, with what they were worked out from.
 pub(super) type Plan = Vec<(Revision, Basis)>;
@@ -173,13 +171,7 @@ fn revise(
     }
     let keys = transfer(&object.child, &mut *new, &mut *old, &goal.value, &untouched)?;
     let is_change = !keys.is_empty() || !splices.is_empty();
-    Ok(is_change.then(|| Revision {
-        object: object.child.object.clone(),
-        values: old,
-        keys,
-        equal: Vec::new(),
-        splices,
-    }))
+    Ok(is_change.then(|| Revision::new(&object.child.object, old, keys, splices)))
 }
 
 fn form(child: &Child, data: &dyn Data) -> Result<Form> {

@@ -2,16 +2,15 @@
 //!
 //! String paths, patches and undo all work through these.
 
+mod journal;
 mod receipt;
 mod revision;
 mod splice;
 
-pub(crate) use receipt::Receipt;
-pub(crate) use revision::{Revision, Splices, Values};
+pub(crate) use journal::{Journal, all_or_nothing, by_object};
+pub(crate) use revision::{Revision, Splices};
 
-use crate::Error;
 use crate::class::{KeyInfo, Side};
-use crate::dispatch::{self, batch};
 use crate::key::{hooks, transaction};
 use crate::model::Data;
 use crate::notice::{Payload, Wants};
@@ -19,32 +18,6 @@ use crate::observe::{Epoch, Plan, note_manual_write};
 use crate::raw::{AnyObject, Writing};
 use std::any::Any;
 use std::mem;
-use std::panic::{self, AssertUnwindSafe};
-
-/// One part of a write that must happen entirely or not at all.
-pub(crate) trait Part {
-    /// Changes nothing if it fails.
-    fn apply(&mut self) -> Result<(), Error>;
-
-    /// Takes back a successful `apply`.
-    fn revert(&mut self);
-}
-
-/// Applies the parts in order, as one batch. If one fails or panics, those before it are reverted.
-pub(crate) fn all_or_nothing<'a, P: Part + ?Sized + 'a>(
-    parts: impl IntoIterator<Item = &'a mut P>,
-) -> Result<(), Error> {
-    dispatch::refuse_if_halted();
-    batch(|| {
-        let mut applied = Vec::new();
-        let apply = || parts.into_iter().try_for_each(|part| part.apply().map(|()| applied.push(part)));
-        let verdict = panic::catch_unwind(AssertUnwindSafe(apply));
-        if !matches!(verdict, Ok(Ok(()))) {
-            applied.into_iter().rev().for_each(Part::revert);
-        }
-        verdict.unwrap_or_else(|payload| panic::resume_unwind(payload))
-    })
-}
 
 /// What is to be dropped once the object is unlocked, because that runs code of the user's.
 pub(crate) type Spent = Vec<Box<dyn Payload>>;

@@ -1,12 +1,12 @@
 //! Taking back one object's part of a refused write, without harming what has been written to it since.
 
-use super::{Revision, Splices, Values};
+use super::{Revision, Splices};
 use crate::value::{At, Editing, Splice};
 use std::any::Any;
 use std::{iter, mem};
 
 /// Copies of what a revision stores.
-pub(crate) struct Receipt {
+pub(super) struct Receipt {
     /// One for each key, if it can be copied.
     values: Vec<Option<Box<dyn Any>>>,
     /// For each splice, the element that it puts in.
@@ -20,7 +20,7 @@ fn is_unchanged(now: &dyn Any, stored: &dyn Any, differ: impl Fn(&dyn Any, &dyn 
 
 impl Receipt {
     /// For a revision that is about to be stored.
-    pub(crate) fn of(Revision { values, keys, splices, .. }: &mut Revision<impl Values>) -> Self {
+    pub(super) fn of(Revision { values, keys, splices, .. }: &mut Revision) -> Self {
         let items = |Splices { editing, list, .. }: &Splices| {
             list.iter().map(|splice| editing.get.and(splice.item.as_deref()).map(editing.copy)).collect()
         };
@@ -31,7 +31,7 @@ impl Receipt {
     }
 
     /// Restores the fields and elements that are still as the revision left them.
-    pub(crate) fn take_back(&self, revision: &mut Revision<impl Values>) {
+    pub(super) fn take_back(&self, mut revision: Revision) {
         let mut splices = mem::take(&mut revision.splices);
         super::overwrite(&revision.object.clone(), |data, spent| {
             let mut values = self.values.iter().map(Option::as_deref);
@@ -42,6 +42,8 @@ impl Receipt {
                         is_unchanged(field.slot(data), stored, |a, b| field.differ(a, b))
                     })
                 });
+                let Revision { equal, values, .. } = &mut revision;
+                equal.retain(|key| !key.field().differ(key.field().slot(data), values.slot(key)));
             });
             revision.store(data, spent);
             for (splices, items) in iter::zip(&mut splices, &self.items) {

@@ -30,9 +30,9 @@ impl Values for BTreeMap<u32, Box<dyn Any>> {
 }
 
 /// New values for some keys of one object.
-pub(crate) struct Revision<V> {
+pub(crate) struct Revision {
     pub(crate) object: AnyObject,
-    pub(crate) values: V,
+    pub(crate) values: Box<dyn Values>,
     /// In the order of their indexes.
     pub(crate) keys: Vec<&'static KeyInfo>,
     /// Keys whose new values compare equal to the old. They are stored without a notification.
@@ -69,7 +69,7 @@ impl Splices {
     }
 }
 
-impl<V: Values> Draft for Revision<V> {
+impl Draft for Revision {
     fn slot(&mut self, key: &KeyInfo) -> Option<&mut dyn Any> {
         self.keys.binary_search_by_key(&key.index(), |own| own.index()).ok()?;
         Some(self.values.slot(key))
@@ -81,7 +81,16 @@ impl<V: Values> Draft for Revision<V> {
     }
 }
 
-impl<V: Values> Revision<V> {
+impl Revision {
+    pub(crate) fn new(
+        object: &AnyObject,
+        values: impl Values + 'static,
+        keys: Vec<&'static KeyInfo>,
+        splices: Vec<Splices>,
+    ) -> Self {
+        Self { object: object.clone(), values: Box::new(values), keys, equal: Vec::new(), splices }
+    }
+
     fn exchange_values(&mut self, data: &mut dyn Data) {
         for key in self.keys.iter().chain(&self.equal) {
             key.field().swap(key.field().slot_mut(data), self.values.slot(key));
@@ -95,13 +104,18 @@ impl<V: Values> Revision<V> {
         self.equal.extend(self.keys.extract_if(.., is_equal));
     }
 
+    /// Locks the object to [`accept`](Self::accept) the values. The caller holds a `Flush`.
+    pub(crate) fn rehearse(&mut self) -> Result<(), Error> {
+        transaction::lock(&self.object.clone()).lend_mut(|data| self.accept(data))
+    }
+
     /// Passes the values through their custom setters, and validates the result. Leaves the object as it was.
-    pub(crate) fn rehearse(&mut self, data: &mut dyn Data) -> Result<(), Error> {
+    pub(crate) fn accept(&mut self, data: &mut dyn Data) -> Result<(), Error> {
         let keys = self.keys.clone();
         self.validate(data, |data| keys.iter().try_for_each(|key| key.field().run_setter(data)))
     }
 
-    /// As `rehearse`, with `adjust` in place of the custom setters.
+    /// As `accept`, with `adjust` in place of the custom setters.
     pub(crate) fn validate(
         &mut self,
         data: &mut dyn Data,
@@ -114,7 +128,7 @@ impl<V: Values> Revision<V> {
     }
 
     /// Swaps with the object's values during [`overwrite`](super::overwrite), and notifies.
-    pub(crate) fn store(&mut self, data: &mut Writing<'_, dyn Data>, spent: &mut Spent) {
+    pub(super) fn store(&mut self, data: &mut Writing<'_, dyn Data>, spent: &mut Spent) {
         data.lend_mut(|data| self.exchange_values(data));
         for key in &self.keys {
             spent.extend(key.field().announce(data, self.values.slot(key)));

@@ -2,17 +2,8 @@
 
 use crate::model::*;
 use kvo_core::prelude::*;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-fn apply(root: &impl Patches<Model: DeserializeOwned>, patch: Value) -> Result<(), Error> {
-    root.apply_patch(&Patch::deserialize(patch).unwrap())
-}
-
-fn replace(path: &str, value: impl Serialize) -> Value {
-    json!({"op": "replace", "path": path, "value": value})
-}
+use serde_json::json;
 
 #[derive(Clone, Observable, Serialize, Deserialize)]
 struct Span {
@@ -83,6 +74,24 @@ fn a_write_between_the_check_and_the_store_is_refused_and_rolled_back() {
     let patch = json!([replace("/inner/0/lo", 3), replace("/inner/1/lo", 3), replace("/hi", 9)]);
     assert!(matches!(apply(&root, patch).unwrap_err().kind(), ErrorKind::Invalid(_)));
     assert_eq!([first.lo(), second.lo(), root.hi()], [0, 0, 5]);
+}
+
+#[test]
+fn nobody_hears_of_an_object_that_another_ones_validator_refuses() {
+    #[derive(Observable, Serialize, Deserialize)]
+    struct Cap {
+        #[observable(validate = |cap: &Cap, max: &i32| if cap.node.n() <= *max { Ok(()) } else { Err("over") })]
+        max: i32,
+        node: NodeRef,
+    }
+
+    let cap = CapRef::new(Cap { max: 9, node: node(0) });
+    let (mut receiver, history, (log, writer)) = (Receiver::new(&cap), UndoManager::new(&cap), logs());
+    let _watch = cap.observe_deep(move |_, change| writer.push(change.path()));
+    let add = |path, value| json!({"op": "add", "path": path, "value": value});
+    let (tag, child) = (add("/node/tags/-", json!("t")), add("/node/list/0", json(&node(1))));
+    assert!(apply(&cap, json!([replace("/node/n", 5), tag, child, replace("/max", 3)])).is_err());
+    assert_eq!((log.take(), receiver.take(), history.can_undo()), (vec![], vec![], false));
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use crate::model::*;
 use kvo_core::Edit;
 use kvo_core::prelude::*;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -25,10 +24,6 @@ fn sheet(len: u32) -> SheetRef {
         cells: (0..).zip(rows()).collect(),
         marks: (0..len).map(|row| row.to_string()).collect(),
     })
-}
-
-fn apply(root: &impl Patches<Model: DeserializeOwned>, patch: Value) -> Result<(), Error> {
-    root.apply_patch(&Patch::deserialize(patch).unwrap())
 }
 
 fn add(path: &str, value: impl Serialize) -> Value {

@@ -2,8 +2,9 @@
 
 use kvo_core::prelude::*;
 use kvo_tests::Log;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Default, Observable, Serialize, Deserialize)]
@@ -34,6 +35,14 @@ pub fn chain(length: usize) -> (NodeRef, NodeRef) {
 
 pub fn json(value: &impl Serialize) -> Value {
     serde_json::to_value(value).unwrap()
+}
+
+pub fn apply(root: &impl Patches<Model: DeserializeOwned>, patch: Value) -> Result<(), Error> {
+    root.apply_patch(&Patch::deserialize(patch).unwrap())
+}
+
+pub fn replace(path: &str, value: impl Serialize) -> Value {
+    json!({"op": "replace", "path": path, "value": value})
 }
 
 pub fn is_observed(object: &impl Handle) -> bool {

@@ -7,10 +7,6 @@ use serde_json::{Value, json};
 use std::sync::Mutex;
 use std::thread;
 
-fn apply(root: &NodeRef, patch: Value) -> Result<(), Error> {
-    root.apply_patch(&Patch::deserialize(patch).unwrap())
-}
-
 /// Applies the operations, with `write` made on another thread after they have been worked out.
 fn interrupted(root: &NodeRef, patch: Value, write: impl FnOnce() + Send + 'static) -> Result<(), Error> {
     let write = Mutex::new(Some(write));

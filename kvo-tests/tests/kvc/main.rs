@@ -12,4 +12,5 @@ mod observer_objects;
 mod observing;
 mod operators;
 mod random;
+mod refusals;
 mod threads;
