@@ -95,23 +95,27 @@ impl Reader for Operand {
         let found =
             walk.descend(Class::root(), start, Path::trusted(&self.path)).and_then(|at| walk.finish(at));
         // No tally accepts a list, so the result is null for as long as this member cannot be read.
-        Some(found.map_or(Value::List(Vec::new().into()), |found| found.value))
-            .filter(|value| !value.is_null())
+        let unreadable = |error| Value::of_overflow(&error).unwrap_or_else(|| Value::List(Vec::new().into()));
+        Some(found.map_or_else(unreadable, |found| found.value)).filter(|value| !value.is_null())
     }
 }
 
 #[derive(Default)]
-struct AsLeaf<T>(T);
+struct AsLeaf<T> {
+    tally: T,
+    /// How many of the operands are sums that overflow.
+    overflows: isize,
+}
 
 impl<T: Tally<Item = Value, Output = Value>> Tally for AsLeaf<T> {
     type Item = Value;
     type Output = Leaf;
 
     fn enter(&mut self, item: Value, times: isize) {
-        self.0.enter(item, times);
+        if item.is_overflow() { self.overflows += times } else { self.tally.enter(item, times) }
     }
 
     fn result(&self) -> Leaf {
-        Leaf::plain(self.0.result())
+        Leaf::plain(if self.overflows == 0 { self.tally.result() } else { Value::overflow() })
     }
 }

@@ -232,6 +232,8 @@ pub trait KeyValueCoding: sealed::Object {
     ///   removed items as the old value and the inserted ones as the new. A batch's edits come one by one.
     /// - A path that names an element is silent while changes to the collection leave its value as it was.
     /// - While the path cannot be read, as when a link leads to an object without the next key, its value is null.
+    /// - While a `@sum` overflows, the value is an opaque one that [converts](Value::to) to the
+    ///   [`Overflow`](crate::ErrorKind::Overflow) error.
     ///
     /// On an [`AnyObject`] the observer must be `Send`; see
     /// [`add_local_observer_for_key_path`](Self::add_local_observer_for_key_path).

@@ -13,7 +13,7 @@ use crate::notice::{Notice, Topic};
 use crate::observe::{Site, Subscription};
 use crate::path::{End, follow};
 use crate::tracking::{self, untracked};
-use crate::value::{Shape, Type};
+use crate::value::{Shape, Type, Value};
 use crate::{AnyObject, Error};
 use std::mem;
 
@@ -103,7 +103,8 @@ impl Route {
         };
         let mut walk = Walk::default();
         walk.watch = Some(&mut watch);
-        let end = self.walk(&mut walk, root).unwrap_or(End::Cut);
+        let failed = |error| Value::of_overflow(&error).map_or(End::Cut, |sum| End::Value(Leaf::plain(sum)));
+        let end = self.walk(&mut walk, root).unwrap_or_else(failed);
         *end_key.lock() = walk.key.filter(|_| matches!(end, End::Key(..)));
         end
     }

@@ -24,7 +24,7 @@ pub(super) fn apply(
         Operator::Count => values.len().into(),
         Operator::Each | Operator::Union { of_lists: false, distinct: false } => Value::List(values.into()),
         Operator::Sum => match Sum::of(numbers(values)?) {
-            Value::Null => return Err(ErrorKind::Overflow.into()),
+            sum if sum.is_overflow() => return Err(ErrorKind::Overflow.into()),
             sum => sum,
         },
         Operator::Avg => Average::of(numbers(values)?),
@@ -105,7 +105,7 @@ fn check(
     }
 }
 
-/// `@sum` or `@avg`. The result is null if it overflows, or while anything but a number is in.
+/// `@sum` or `@avg`. The result is null while anything but a number is in.
 #[derive(Default)]
 pub(super) struct Total<const AVERAGE: bool> {
     sum: ExactSum,
@@ -143,7 +143,10 @@ impl<const AVERAGE: bool> Tally for Total<AVERAGE> {
         match (self.integers, self.singles, self.doubles) {
             _ if self.others != 0 => Value::Null,
             _ if AVERAGE => self.sum.average().into(),
-            (_, 0, 0) => self.sum.to_i128().map_or_else(|| self.sum.to_u128().into(), Value::Int),
+            (_, 0, 0) => {
+                let huge = || self.sum.to_u128().map_or_else(Value::overflow, Value::from);
+                self.sum.to_i128().map_or_else(huge, Value::Int)
+            }
             (0, _, 0) => self.sum.to_f32().into(),
             _ => self.sum.to_f64().into(),
         }

@@ -84,6 +84,9 @@ pub(crate) fn short_type_name(name: &str) -> String {
 
 #[cold]
 pub(crate) fn mismatch<T: ?Sized>(value: &Value) -> Error {
+    if value.is_overflow() {
+        return ErrorKind::Overflow.into();
+    }
     ErrorKind::TypeMismatch { expected: short_type_name(type_name::<T>()), found: value.brief() }.into()
 }
 

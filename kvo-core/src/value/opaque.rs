@@ -2,7 +2,7 @@
 
 use std::any::{Any, type_name};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::codec::Form;
 use super::describe::unparsable;
@@ -51,6 +51,25 @@ impl Opaque {
     pub(super) fn get<T: 'static>(&self) -> Option<Result<&T, Error>> {
         let confined = (&*self.0 as &dyn Any).downcast_ref::<Wrapped<T>>()?.0.as_ref()?;
         Some(confined.get().ok_or_else(|| ErrorKind::WrongThread.into()))
+    }
+}
+
+struct Overflow;
+
+impl Value {
+    /// What an observer is shown of a sum that overflows. Converting it gives the error that reading the sum does.
+    pub(crate) fn overflow() -> Self {
+        static ONLY: LazyLock<Value> = LazyLock::new(|| Value::opaque(Overflow));
+        ONLY.clone()
+    }
+
+    pub(crate) fn is_overflow(&self) -> bool {
+        matches!(self, Self::Opaque(opaque) if opaque.get::<Overflow>().is_some())
+    }
+
+    /// What an observer is shown for `error`, if it is an overflow.
+    pub(crate) fn of_overflow(error: &Error) -> Option<Self> {
+        matches!(error.kind(), ErrorKind::Overflow).then(Self::overflow)
     }
 }
 

@@ -93,3 +93,27 @@ fn an_operator_after_a_gathered_collection_is_observed_as_it_is_read() {
     assert_eq!(p.value_for_key_path("friends.grid.@sum.0.1").unwrap(), Value::from(0));
     sum.heard(&["Setting ->2", "Setting ->4", "Setting ->0"]);
 }
+
+#[test]
+fn an_overflowing_sum_converts_to_the_error_that_reading_it_gives() {
+    #[derive(Observable)]
+    struct Account {
+        entries: Vec<i128>,
+        below: Vec<AccountRef>,
+    }
+
+    let inner = AccountRef::new(Account { entries: vec![i128::MIN], below: vec![] });
+    let outer = AccountRef::new(Account { entries: vec![], below: vec![inner.clone()] });
+    for path in ["below.0.entries.@sum.self", "below.entries.0.@sum.self", "below.@max.entries.@sum.self"] {
+        let heard = kvo_tests::Log::new();
+        let log = heard.clone();
+        let _watch = outer.add_observer_for_key_path(path, Options::NEW, move |_, change| {
+            let sum = change.new_value().unwrap().to::<Option<i128>>();
+            log.push(sum.map_err(|error| error.to_string()));
+        });
+        inner.entries_mut().push(-1);
+        assert!(matches!(outer.value_for_key_path(path).unwrap_err().kind(), ErrorKind::Overflow));
+        inner.entries_mut().pop();
+        assert_eq!(heard.take(), [Err("the sum overflows".into()), Ok(Some(i128::MIN))], "{path}");
+    }
+}
