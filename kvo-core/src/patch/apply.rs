@@ -1,5 +1,6 @@
 //! Carrying out a patch's operations on a draft, within limits.
 
+use super::basis::Pointer;
 use super::draft::{Doc, Object};
 use super::format::{self, Operation};
 use super::revise::{self, Plan};
@@ -138,7 +139,7 @@ impl Trial {
             let Doc::Object(root) = &mut self.root else { unreachable!("only its body is replaced") };
             root.changed |= writing;
             root.touched |= writing;
-            root.pointers.add(self.operation, path, 0);
+            root.pointers.push(Pointer::new(self.operation, path, 0));
             return Ok(root.read(None)?);
         };
         let parent = self.parent(path, writing)?;

@@ -1,13 +1,13 @@
 //! The document that a patch is tried on. It reads from the objects only what the patch's pointers lead to.
 
-use super::basis::{Basis, Pointers, Readings};
+use super::basis::{Basis, Pointer, Readings};
 use super::unread::Unread;
 use crate::serial::form::{Form, Source};
 use crate::serial::revive::Reviver;
-use crate::serial::sketch::{Child, Found, sketch};
+use crate::serial::sketch::{Child, Found};
 use crate::value::json::{Place, array_index};
 use serde_json::{Result, Value};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) enum Doc {
     Leaf(Value),
@@ -28,7 +28,7 @@ pub(super) struct Object {
     pub(super) changed: bool,
     /// The patch changes it, or an object inside it.
     pub(super) touched: bool,
-    pub(super) pointers: Pointers,
+    pub(super) pointers: Vec<Pointer>,
     readings: Readings,
 }
 
@@ -38,6 +38,8 @@ pub(super) struct Opened {
     pub(super) before: Form,
     /// The objects in `before`.
     pub(super) children: Vec<Child>,
+    /// The objects whose members are among its own.
+    pub(super) flattened: Vec<Child>,
 }
 
 impl Object {
@@ -48,40 +50,38 @@ impl Object {
             lazy,
             changed: false,
             touched: false,
-            pointers: Pointers::default(),
+            pointers: Vec::new(),
             readings: Readings::default(),
         }
     }
 
     /// What has been read of it, given its sketch.
     pub(super) fn basis(&self, before: Value, reviver: Reviver) -> Basis {
-        let (readings, pointers) = (self.readings.clone(), self.pointers.clone());
-        Basis { child: self.child.clone(), reviver, before, lazy: self.lazy, readings, pointers }
+        let (child, readings, pointers) = (self.child.clone(), self.readings.clone(), self.pointers.clone());
+        Basis { child, reviver, before, lazy: self.lazy, readings, pointers, ceded: BTreeSet::new() }
     }
 
     pub(super) fn open(&mut self) -> Result<&mut Opened> {
         if self.opened.is_none() {
-            let Child { object, former, .. } = &self.child;
-            let filter =
-                |_: &str, source| !matches!(source, Source::Key(key) if self.lazy && key.json.is_some());
-            let (before, found) =
-                object.lock::<false>("").lend(|data| sketch(|| former(data, &filter), |form| &form.value))?;
+            let is_unread = |source| matches!(source, Source::Key(key) if self.lazy && key.json.is_some());
+            let (before, found) = self.child.sketch(&|_, source| !is_unread(source))?;
             let mut body = Doc::new(before.value.clone(), &found, self.lazy);
             if let Doc::Map(members) = &mut body {
                 members.extend(before.keys.iter().filter_map(|&(ref name, key)| {
                     let elements = key.json.filter(|_| self.lazy)?;
-                    let unread = Unread::new(object.clone(), key, elements, self.readings.clone());
+                    let unread = Unread::new(self.child.object.clone(), key, elements, self.readings.clone());
                     Some((name.to_string(), Doc::Unread(Box::new(unread))))
                 }));
             }
-            self.opened = Some(Opened { body, before, children: found.children.into_values().collect() });
+            let children = found.children.into_values().collect();
+            self.opened = Some(Opened { body, before, children, flattened: found.flattened });
         }
         Ok(self.opened.as_mut().expect("just opened"))
     }
 
     /// Its body, in which the named member, or each, has been read.
     pub(super) fn read(&mut self, only: Option<&str>) -> Result<&mut Doc> {
-        let Opened { body, before, children } = self.open()?;
+        let Opened { body, before, children, .. } = self.open()?;
         for name in before.left_out.extract_if(.., |name| only.is_none_or(|only| only == name)) {
             let Some(member) = body.get(&name) else { continue };
             let Doc::Unread(unread) = member else { continue };
@@ -194,7 +194,7 @@ impl Doc {
                 return Ok(());
             }
             object.changed |= writing;
-            object.pointers.add(operation, path, owner);
+            object.pointers.push(Pointer::new(operation, path, owner));
             object.prepare(&path[owner..], writing, edits)
         })
     }

@@ -1,32 +1,52 @@
 //! From a patched draft to new values for keys, by way of each struct's own `Deserialize` impl.
 
-use super::basis::Basis;
+use super::basis::{Basis, only};
 use super::draft::{Doc, Object, Opened};
-use super::unread::{Step, Unread};
+use super::unread::Unread;
 use crate::class::KeyInfo;
 use crate::model::Data;
 use crate::rewrite::{Revision, Splices};
 use crate::serial::form::Form;
 use crate::serial::revive::{Known, Reviver};
-use crate::serial::sketch::{Child, sketch};
-use crate::value::{At, Splice};
+use crate::serial::sketch::Child;
+use crate::value::Shape;
 use serde::de::Error as _;
 use serde_json::{Error, Result, Value};
-use std::any::Any;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::iter;
 
 /// The changes to each object, innermost first, with what they were worked out from.
 pub(super) type Plan = Vec<(Revision, Basis)>;
 
+struct Planner {
+    known: Known,
+    /// What the patch makes of each member that it changes, by the object's address and the member's name.
+    demands: HashMap<(usize, Option<String>), Option<Value>>,
+    /// The existing objects that the present one flattens, at any depth.
+    flattened: Vec<Child>,
+    /// Outermost first.
+    plan: Plan,
+}
+
+/// A key that holds a flattened object. A struct that is made from a sketch has a copy in its place.
+struct Inner {
+    key: &'static KeyInfo,
+    original: Child,
+    /// The names of the copy's members.
+    members: BTreeSet<String>,
+}
+
 pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Plan> {
-    let mut known = Known::new(root.child.class, reviver);
-    let (mut revisions, mut waiting, mut appearances) = (Vec::new(), vec![root], HashMap::new());
-    let mut demands = Demands::new();
+    let known = Known::new(root.child.class, reviver);
+    let mut planner = Planner { known, demands: HashMap::new(), flattened: Vec::new(), plan: Plan::new() };
+    let (mut waiting, mut appearances) = (vec![root], HashMap::new());
     while let Some(object) = waiting.pop() {
         let Some(opened) = &object.opened else { continue };
-        let changed_elsewhere = appearances.insert(object.child.object.address(), object.changed);
-        if reparented && changed_elsewhere.is_some_and(|changed| changed || object.changed) {
-            return Err(Error::custom("a move through a shared object could close a cycle"));
+        for child in iter::once(&object.child).chain(&opened.flattened) {
+            let changed_elsewhere = appearances.insert(child.object.address(), object.changed);
+            if reparented && changed_elsewhere.is_some_and(|changed| changed || object.changed) {
+                return Err(Error::custom("a move through a shared object could close a cycle"));
+            }
         }
         let first_child = waiting.len();
         let after = opened.body.to_sketch(&mut waiting);
@@ -34,53 +54,156 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
             let added = unread.added.iter().map(|added| (&added.place, &added.element));
             (name, unread, Doc::part_to_sketch(unread, added, &mut waiting))
         }));
-        if object.changed {
-            demand(&mut demands, object, &opened.before, &after)?;
-        }
         if object.touched {
             let children = waiting[first_child..].iter().map(|object| &object.child).chain(&opened.children);
-            known.objects = children.map(|child| (child.token(), child.object.clone())).collect();
+            planner.known.objects = children.map(|child| (child.token(), child.object.clone())).collect();
+            planner.flattened.clone_from(&opened.flattened);
             let in_class = |error| Error::custom(format_args!("{}: {error}", object.child.class));
-            if let Some(revision) = revise(object, opened, after, edited, &mut known).map_err(in_class)? {
-                let reviver = known.reviver(object.child.class)?;
-                revisions.push((revision, object.basis(opened.before.value.clone(), reviver)));
-            }
+            planner.revise(object, opened, after, edited).map_err(in_class)?;
         }
     }
     let mut spliced = HashMap::new();
-    for (Revision { object, splices, .. }, _) in &revisions {
+    for (Revision { object, splices, .. }, _) in &planner.plan {
         if spliced.insert(object.address(), !splices.is_empty()).is_some_and(|was| was || !splices.is_empty())
         {
             return Err(Error::custom("the edits of a shared object would add up"));
         }
     }
-    revisions.reverse();
-    Ok(revisions)
+    planner.plan.reverse();
+    Ok(planner.plan)
 }
 
-/// What the patch makes of each member that it changes, by the object's address and the member's name.
-type Demands = HashMap<(usize, Option<String>), Option<Value>>;
-
-/// Fails if another appearance of the object is to get another value for one of the same members.
-fn demand(demands: &mut Demands, object: &Object, before: &Form, after: &Value) -> Result<()> {
-    let changes = match (&before.value, after) {
-        (Value::Object(old), Value::Object(new)) => {
-            let is_changed = |name: &&String| old.get(*name) != new.get(*name) && !before.leaves_out(name);
-            let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
-            names.filter(is_changed).map(|name| (Some(name.clone()), new.get(name))).collect()
+impl Planner {
+    fn revise(
+        &mut self,
+        object: &Object,
+        opened: &Opened,
+        after: Value,
+        edited: Vec<Edited<'_>>,
+    ) -> Result<()> {
+        let splices = self.splices(&object.child, &after, edited)?;
+        if !object.changed {
+            return self.revive(&object.child, after).map(drop);
         }
-        (old, new) => Vec::from_iter((old != new).then_some((None, Some(new)))),
-    };
-    for (name, value) in changes {
-        let place = (object.child.object.address(), name.clone());
-        if demands.entry(place).or_insert_with(|| value.cloned()).as_ref() != value {
-            let (class, name) = (object.child.class, name.unwrap_or_default());
+        let mut before = opened.before.value.clone();
+        let basis = object.basis(before.clone(), self.known.reviver(object.child.class)?);
+        opened.before.left_out.iter().for_each(|name| before[&**name] = after[&**name].clone());
+        self.change(basis, before, after, splices)
+    }
+
+    /// Plans what turns one sketch of the basis's object into the other.
+    fn change(&mut self, mut basis: Basis, before: Value, after: Value, splices: Vec<Splices>) -> Result<()> {
+        let child = basis.child.clone();
+        self.demand(&child, &before, &after)?;
+        let members = || after.as_object().into_iter().flatten();
+        let added = members().filter(|(name, value)| before.get(name).is_none() && !value.is_null());
+        let added: Vec<_> = added.map(|(name, _)| name.clone()).collect();
+        let untouched = members().filter(|(name, value)| before.get(name) == Some(value));
+        let untouched = HashSet::from_iter(untouched.map(|(name, _)| name.clone()));
+
+        let sketches =
+            if self.flattened.is_empty() { Default::default() } else { [before.clone(), after.clone()] };
+        let ((mut new, inner), (mut old, was_inner)) =
+            (self.revive(&child, after)?, self.revive(&child, before)?);
+        let goal = form(&child, &*new)?;
+        let is_unknown =
+            |name: &&String| goal.value.get(name).is_none() && !goal.hidden.contains(&name.as_str());
+        if let Some(name) = added.iter().find(is_unknown) {
+            return Err(Error::custom(format_args!("it has no member `{name:.80}`")));
+        }
+        // serde makes `None` of a flattened `Option` whose members do not fit.
+        let mut lost =
+            was_inner.iter().filter(|was| inner.iter().all(|is| is.key.index() != was.key.index()));
+        if let Some(was) = lost.find(|was| was.members.iter().any(|name| sketches[1].get(name).is_some())) {
             return Err(Error::custom(format_args!(
-                "{class}: two paths to one object disagree about `{name:.80}`"
+                "the members of `{}` do not fit its type",
+                was.key.name()
             )));
         }
+        let (position, mut keys) = (self.plan.len(), child.class.key_table().to_vec());
+        for Inner { key, original, mut members } in inner {
+            let earlier = was_inner.iter().filter(|was| was.key.index() == key.index());
+            members.extend(earlier.flat_map(|was| was.members.iter().cloned()));
+            let [before, after] = sketches.each_ref().map(|sketch| only(sketch, &members));
+            if before != after {
+                let reviver = self.known.reviver(original.class)?;
+                self.change(basis.cede(original, reviver, &members), before, after, Vec::new())?;
+            }
+            // Its members are seen to, so the key keeps its object.
+            key.field().swap(key.field().slot_mut(&mut *old), key.field().slot_mut(&mut *new));
+            keys.retain(|other| other.index() != key.index());
+        }
+        let keys = transfer(&child, keys, &mut *new, &mut *old, &goal.value, &untouched)?;
+        if !keys.is_empty() || !splices.is_empty() {
+            self.plan.insert(position, (Revision::new(&child.object, old, keys, splices), basis));
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Makes a struct from a sketch of `child`, and finds the copies of flattened objects in it.
+    fn revive(&mut self, child: &Child, sketch: Value) -> Result<(Box<dyn Data>, Vec<Inner>)> {
+        let (data, made) = self.known.revive(child.class, sketch)?;
+        let mut inner = Vec::new();
+        for made in made {
+            let holds_copy = |key: &&'static KeyInfo| {
+                let ty = key.ty.filter(|ty| matches!(ty.required().shape(), Shape::Object { .. }));
+                let held = key.storage().zip(ty).map(|(field, ty)| ty.to_value(field.slot(&*data)));
+                held == Some(made.object.clone().into())
+            };
+            let place = child.class.key_table().iter().copied().find(holds_copy).and_then(|key| {
+                let object = key.access.as_ref()?.link(&child.object)?;
+                Some((key, self.flattened.iter().find(|original| original.object == object)?.clone()))
+            });
+            let Some((key, original)) = place else {
+                made.verdict.map_err(Error::custom)?;
+                continue;
+            };
+            let (form, _) = Child { object: made.object, ..original.clone() }.sketch(&|_, _| true)?;
+            let members = form.value.as_object().into_iter().flat_map(|members| members.keys().cloned());
+            inner.push(Inner { key, original, members: members.collect() });
+        }
+        Ok((data, inner))
+    }
+
+    /// Fails if another appearance of the object is to get another value for one of the same members.
+    fn demand(&mut self, child: &Child, before: &Value, after: &Value) -> Result<()> {
+        let changes = match (before, after) {
+            (Value::Object(old), Value::Object(new)) => {
+                let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
+                let changed = names.filter(|name| old.get(*name) != new.get(*name));
+                changed.map(|name| (Some(name.clone()), new.get(name))).collect()
+            }
+            (old, new) => Vec::from_iter((old != new).then_some((None, Some(new)))),
+        };
+        for (name, value) in changes {
+            let place = (child.object.address(), name.clone());
+            if self.demands.entry(place).or_insert_with(|| value.cloned()).as_ref() != value {
+                let name = name.unwrap_or_default();
+                return Err(Error::custom(format_args!(
+                    "two paths to one object disagree about `{name:.80}`"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gets the added elements from a struct in which each edited collection has only those.
+    fn splices(&mut self, child: &Child, after: &Value, mut edited: Vec<Edited<'_>>) -> Result<Vec<Splices>> {
+        let needs_whole = || Error::custom("it has to see the whole collection");
+        if edited.is_empty() {
+            return Ok(Vec::new());
+        } else if !edited.iter().all(|(name, unread, _)| self.known.is_plain(child.class, name, unread.key)) {
+            return Err(needs_whole());
+        }
+        let mut partial = after.clone();
+        edited.iter_mut().for_each(|(name, _, added)| partial[*name] = added.take());
+        let (partial, _) = self.revive(child, partial)?;
+        // Fails if an object's token has ended up as text.
+        form(child, &*partial)?;
+        let splices =
+            edited.into_iter().map(|(_, unread, _)| unread.splices(unread.key.field().slot(&*partial)));
+        splices.collect::<Option<_>>().ok_or_else(needs_whole)
+    }
 }
 
 /// A member whose single elements were changed, and a sketch of those that were added.
@@ -94,88 +217,8 @@ fn edited(body: &Doc) -> impl Iterator<Item = (&String, &Unread)> {
     })
 }
 
-/// Gets the added elements from a struct in which each edited collection has only those.
-fn splices(
-    child: &Child,
-    after: &Value,
-    mut edited: Vec<Edited<'_>>,
-    known: &mut Known,
-) -> Result<Vec<Splices>> {
-    let needs_whole = || Error::custom("it has to see the whole collection");
-    if edited.is_empty() {
-        return Ok(Vec::new());
-    } else if !edited.iter().all(|(name, unread, _)| known.is_plain(child.class, name, unread.key)) {
-        return Err(needs_whole());
-    }
-    let mut partial = after.clone();
-    edited.iter_mut().for_each(|(name, _, added)| partial[*name] = added.take());
-    let partial = known.revive(child.class, partial)?;
-    // Fails if an object's token has ended up as text.
-    form(child, &*partial)?;
-    let splices =
-        edited.into_iter().map(|(_, unread, _)| splices_of(unread, unread.key.field().slot(&*partial)));
-    splices.collect::<Option<_>>().ok_or_else(needs_whole)
-}
-
-/// `added` is a collection of just the added elements.
-fn splices_of(unread: &Unread, added: &dyn Any) -> Option<Splices> {
-    let (key, editing, elements) = (unread.key, unread.key.editing?, unread.elements);
-    let copy = |at: &At| (elements.get)(added, at).map(editing.copy);
-    let list = if elements.has_places {
-        let splice = |Step { place, removes, adds }| {
-            let at = unread.at(&place)?;
-            let item = match adds {
-                Some(position) if unread.is_list() => Some(copy(&At::Index(position))?),
-                Some(_) => Some(copy(&at)?),
-                None => None,
-            };
-            Some(Splice { at, removes, item })
-        };
-        unread.steps().into_iter().map(splice).collect::<Option<_>>()?
-    } else {
-        let leave = |member| Splice { at: At::Key(member), removes: true, item: None };
-        let join = |member| Splice { at: At::Key(member), removes: false, item: Some(Box::new(())) };
-        let joiners = (0..).map_while(|position| copy(&At::Index(position)));
-        unread.leavers()?.into_iter().map(leave).chain(joiners.map(join)).collect()
-    };
-    Some(Splices { key, editing, list })
-}
-
-fn revise(
-    object: &Object,
-    opened: &Opened,
-    after: Value,
-    edited: Vec<Edited<'_>>,
-    known: &mut Known,
-) -> Result<Option<Revision>> {
-    let splices = splices(&object.child, &after, edited, known)?;
-    let mut revive = |value| known.revive(object.child.class, value);
-    if !object.changed {
-        return revive(after).map(|_| None);
-    }
-    let mut before = opened.before.value.clone();
-    opened.before.left_out.iter().for_each(|name| before[&**name] = after[&**name].clone());
-    let members = after.as_object().into_iter().flatten();
-    let added = members.filter(|(name, value)| before.get(name).is_none() && !value.is_null());
-    let added: Vec<_> = added.map(|(name, _)| name.clone()).collect();
-
-    let is_untouched = |(name, value): &(&String, &Value)| before.get(name) == Some(value);
-    let untouched = after.as_object().into_iter().flatten().filter(is_untouched);
-    let untouched = HashSet::from_iter(untouched.map(|(name, _)| name.clone()));
-
-    let (mut new, mut old) = (revive(after)?, revive(before)?);
-    let goal = form(&object.child, &*new)?;
-    let is_unknown = |name: &&String| goal.value.get(name).is_none() && !goal.hidden.contains(&name.as_str());
-    if let Some(name) = added.iter().find(is_unknown) {
-        return Err(Error::custom(format_args!("it has no member `{name:.80}`")));
-    }
-    let keys = transfer(&object.child, &mut *new, &mut *old, &goal.value, &untouched)?;
-    let is_change = !keys.is_empty() || !splices.is_empty();
-    Ok(is_change.then(|| Revision::new(&object.child.object, old, keys, splices)))
-}
-
 fn form(child: &Child, data: &dyn Data) -> Result<Form> {
-    sketch(|| (child.former)(data, &|_, _| true), |form| &form.value).map(|(form, _)| form)
+    child.sketch_of(data, &|_, _| true).map(|(form, _)| form)
 }
 
 /// Whether two forms are the same. A hashed set has a new order each time that it is deserialized, so order does not
@@ -205,13 +248,13 @@ fn agree(a: &Value, b: &Value, untouched: &HashSet<String>) -> bool {
 /// So the keys that serde does not show, and those that the patch did not touch, keep their live values.
 fn transfer(
     child: &Child,
+    candidates: Vec<&'static KeyInfo>,
     new: &mut dyn Data,
     old: &mut dyn Data,
     goal: &Value,
     untouched: &HashSet<String>,
 ) -> Result<Vec<&'static KeyInfo>> {
-    let mut stored: Vec<_> =
-        child.class.key_table().iter().filter_map(|&key| Some((key, key.storage()?))).collect();
+    let mut stored: Vec<_> = candidates.into_iter().filter_map(|key| Some((key, key.storage()?))).collect();
     // Those that differ come first, so that the others seldom have to be tried.
     stored.sort_by_cached_key(|(_, storage)| !storage.differ(storage.slot(old), storage.slot(new)));
     let (mut keys, mut reached) = (Vec::new(), form(child, old)?.value);

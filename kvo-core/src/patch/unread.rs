@@ -4,9 +4,10 @@ use super::basis::Readings;
 use super::draft::Doc;
 use crate::class::KeyInfo;
 use crate::raw::AnyObject;
+use crate::rewrite::Splices;
 use crate::serial::sketch::{Found, sketch};
 use crate::value::json::{Elements, Place, array_index};
-use crate::value::{At, Layout};
+use crate::value::{At, Layout, Splice};
 use serde_json::{Result, Value};
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -19,7 +20,7 @@ const MAX_SEARCHES: usize = 64;
 pub(super) struct Unread {
     owner: AnyObject,
     pub(super) key: &'static KeyInfo,
-    pub(super) elements: &'static Elements,
+    elements: &'static Elements,
     readings: Readings,
     len: Option<usize>,
     /// The elements that the patch has passed through, by their original places.
@@ -35,14 +36,6 @@ pub(super) struct Added {
     pub(super) element: Doc,
     /// The original place of the element that it replaces.
     replaces: Option<Place>,
-}
-
-/// One step from the original collection to the patched one.
-pub(super) struct Step {
-    pub(super) place: Place,
-    pub(super) removes: bool,
-    /// What goes in, as a position among the added elements.
-    pub(super) adds: Option<usize>,
 }
 
 fn borrow<R>(owner: &AnyObject, key: &KeyInfo, f: impl FnOnce(&dyn Any) -> R) -> R {
@@ -121,7 +114,7 @@ impl Unread {
     }
 
     /// A place as the collection itself names it.
-    pub(super) fn at(&self, place: &Place) -> Option<At> {
+    fn at(&self, place: &Place) -> Option<At> {
         match place {
             Place::Index(index) => Some(At::Index(*index)),
             Place::Name(name) => self.key_named(name).map(At::Key),
@@ -129,7 +122,7 @@ impl Unread {
     }
 
     /// Copies of the elements that were taken out, and not put back as they were.
-    pub(super) fn leavers(&self) -> Option<Vec<Box<dyn Any>>> {
+    fn leavers(&self) -> Option<Vec<Box<dyn Any>>> {
         let added = Vec::from_iter(self.added.iter().map(|added| added.element.to_sketch(&mut Vec::new())));
         let gone = self.removed.iter().filter(|(_, sketch)| !added.contains(sketch));
         let copy = self.key.editing?.copy;
@@ -242,8 +235,23 @@ impl Unread {
         }
     }
 
-    /// The edits, front to back. An element that is replaced by its equal has none.
-    pub(super) fn steps(&self) -> Vec<Step> {
+    /// The edits, given a collection of just the `added` elements.
+    pub(super) fn splices(&self, added: &dyn Any) -> Option<Splices> {
+        let editing = self.key.editing?;
+        let copy = |at: &At| (self.elements.get)(added, at).map(editing.copy);
+        let list = if self.elements.has_places {
+            self.steps(copy)?
+        } else {
+            let leave = |member| Splice { at: At::Key(member), removes: true, item: None };
+            let join = |member| Splice { at: At::Key(member), removes: false, item: Some(Box::new(())) };
+            let joiners = (0..).map_while(|position| copy(&At::Index(position)));
+            self.leavers()?.into_iter().map(leave).chain(joiners.map(join)).collect()
+        };
+        Some(Splices { key: self.key, editing, list })
+    }
+
+    /// The edits of a list or a map, front to back. An element that is replaced by its equal has none.
+    fn steps(&self, copy_added: impl Fn(&At) -> Option<Box<dyn Any>>) -> Option<Vec<Splice>> {
         let (mut steps, mut removed, mut added) = (Vec::new(), self.removed.iter().enumerate().peekable(), 0);
         loop {
             let leaving = removed.peek().map(|&(earlier, (origin, _))| match origin {
@@ -252,7 +260,7 @@ impl Unread {
             });
             let next = self.added.get(added);
             let Some(place) = leaving.iter().chain(next.map(|next| &next.place)).min().cloned() else {
-                return steps;
+                return Some(steps);
             };
             // At one place, what is merely inserted comes first, and a replacement waits for what it replaces.
             let next = next.filter(|next| next.place == place);
@@ -263,7 +271,10 @@ impl Unread {
                 next.filter(|next| old.is_none_or(|(origin, _)| next.replaces.as_ref() == Some(origin)));
             let new = new.map(|new| new.element.to_sketch(&mut Vec::new()));
             if old.map(|(_, sketch)| sketch) != new.as_ref() {
-                steps.push(Step { place, removes: old.is_some(), adds: new.is_some().then_some(added) });
+                let (at, position) = (self.at(&place)?, At::Index(added));
+                let source = if self.is_list() { &position } else { &at };
+                let item = if new.is_some() { Some(copy_added(source)?) } else { None };
+                steps.push(Splice { at, removes: old.is_some(), item });
             }
             added += usize::from(new.is_some());
         }

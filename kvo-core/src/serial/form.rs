@@ -88,7 +88,7 @@ pub(crate) fn form_of<T: Observable + Serialize>(data: &dyn Data, filter: Filter
 }
 
 /// serde_json's serializer to a `Value`, except for the outermost struct or map.
-struct Members<'a> {
+pub(super) struct Members<'a> {
     data: &'a dyn Data,
     origin: Origin,
     /// Sorted by address.

@@ -21,7 +21,7 @@ pub(crate) mod sketch;
 use crate::class::Class;
 use crate::key::transaction;
 use crate::model::{Observable, Reference, object_of};
-use crate::{Handle, WeakRef};
+use crate::{Error, Handle, WeakRef};
 use nesting::Level;
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
@@ -49,8 +49,7 @@ pub fn deserialize<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'
 ) -> Result<H, D::Error> {
     #[cfg(feature = "json")]
     if revive::is_reviving() {
-        let value = serde_json::Value::deserialize(deserializer)?;
-        return revive::claim(&value).map_or_else(|| make(value).map_err(de::Error::custom), Ok);
+        return revive::handle(deserializer);
     }
     make(deserializer)
 }
@@ -58,10 +57,18 @@ pub fn deserialize<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'
 fn make<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<H, D::Error> {
+    let (value, verdict) = read::<H::Model, D>(deserializer)?;
+    verdict.map(|()| Observable::create(value)).map_err(de::Error::custom)
+}
+
+/// A struct, and what its validators say of it.
+fn read<'de, T: Observable + Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<(T, Result<(), Error>), D::Error> {
     let _level = Level::enter(None).map_err(de::Error::custom)?;
-    let value = H::Model::deserialize(deserializer)?;
-    transaction::validate(Class::initialized::<H::Model>(), &value).map_err(de::Error::custom)?;
-    Ok(Observable::create(value))
+    let value = T::deserialize(deserializer)?;
+    let verdict = transaction::validate(Class::initialized::<T>(), &value);
+    Ok((value, verdict))
 }
 
 /// A weak link is no part of a document, so it is written as `None`.

@@ -6,12 +6,13 @@ use crate::class::{Class, KeyInfo};
 use crate::model::{Data, Observable, Reference};
 use crate::raw::AnyObject;
 use crate::sync::thread_local;
-use serde::Deserialize;
 use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Error, Result, Value};
+use std::any::type_name;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 
 /// One struct's `Deserialize` impl.
 #[derive(Clone, Copy)]
@@ -37,6 +38,16 @@ pub(crate) struct Known {
     /// Only a handle's `Deserialize` impl knows that its struct has one. So each object is deserialized before
     /// those inside it, even if it has not changed.
     revivers: HashMap<&'static Class, Reviver>,
+    flattened: Vec<Flattened>,
+}
+
+/// An object that was made of members of its holder, since no token can stand for it.
+///
+/// It may only be a copy of an existing one, whose setters have their say before its validators. So the verdict of those,
+/// on it and on what it flattens in turn, is kept for later.
+pub(crate) struct Flattened {
+    pub(crate) object: AnyObject,
+    pub(crate) verdict: std::result::Result<(), crate::Error>,
 }
 
 thread_local! {
@@ -46,7 +57,7 @@ thread_local! {
 impl Known {
     /// Knows only how to deserialize the root.
     pub(crate) fn new(root: &'static Class, reviver: Reviver) -> Self {
-        Self { objects: HashMap::new(), revivers: HashMap::from([(root, reviver)]) }
+        Self { revivers: HashMap::from([(root, reviver)]), ..Self::default() }
     }
 
     pub(crate) fn reviver(&self, class: &Class) -> Result<Reviver> {
@@ -57,9 +68,9 @@ impl Known {
     }
 
     /// Makes a struct of `class` from its sketch.
-    pub(crate) fn revive(&mut self, class: &Class, sketch: Value) -> Result<Box<dyn Data>> {
+    pub(crate) fn revive(&mut self, class: &Class, sketch: Value) -> Result<(Box<dyn Data>, Vec<Flattened>)> {
         let reviver = self.reviver(class)?;
-        scoped(&REVIVING, self, || (reviver.revive)(sketch))
+        Ok((scoped(&REVIVING, self, || (reviver.revive)(sketch))?, mem::take(&mut self.flattened)))
     }
 
     /// Whether the member `name` goes into this field of `class` untouched, so that part of it can stand for the whole.
@@ -73,12 +84,27 @@ pub(super) fn is_reviving() -> bool {
     REVIVING.with_borrow(|known| known.is_some())
 }
 
-/// The object that a value stands for, if it is a token.
-pub(super) fn claim<'de, H: Reference<Model: Deserialize<'de>>>(value: &Value) -> Option<H> {
-    let class = Class::of::<H::Model>();
-    REVIVING.with_borrow_mut(|known| {
-        let known = known.as_mut()?;
-        known.revivers.insert(class, Reviver::of::<H::Model>());
-        known.objects.get(value.as_str()?)?.downcast()
-    })
+fn with_known<R>(f: impl FnOnce(&mut Known) -> R) -> R {
+    REVIVING.with_borrow_mut(|known| f(known.as_mut().expect("a sketch is being revived")))
+}
+
+/// A handle's `Deserialize` while [`is_reviving`]: the object that a token stands for, or else a new one.
+pub(super) fn handle<'de, H: Reference<Model: Deserialize<'de>>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<H, D::Error> {
+    with_known(|known| known.revivers.insert(Class::of::<H::Model>(), Reviver::of::<H::Model>()));
+    // If serde renames it, a flattened object is replaced, and a test fails.
+    if !type_name::<D>().contains("::FlatMapDeserializer") {
+        let value = Value::deserialize(deserializer)?;
+        let claimed = with_known(|known| known.objects.get(value.as_str()?)?.downcast());
+        return claimed.map_or_else(|| super::make(value).map_err(D::Error::custom), Ok);
+    }
+    let earlier = with_known(|known| known.flattened.len());
+    let read = super::read::<H::Model, D>(deserializer);
+    let inside = with_known(|known| known.flattened.split_off(earlier));
+    let (value, verdict) = read?;
+    let verdict = inside.into_iter().try_for_each(|inner| inner.verdict).and(verdict);
+    let handle: H = Observable::create(value);
+    with_known(|known| known.flattened.push(Flattened { object: handle.clone().into(), verdict }));
+    Ok(handle)
 }

@@ -3,11 +3,11 @@
 //! Being plain JSON, a token passes through anything that serde can do. It starts with a random secret, so no input
 //! can forge one.
 
-use super::form::{Former, form_of};
+use super::form::{Filter, Form, Former, Members, form_of};
 use super::order::{Tracer, bytes_of};
 use super::scope::{Scope, scoped};
 use crate::class::Class;
-use crate::model::{Reference, object_of};
+use crate::model::{Data, Reference, object_of};
 use crate::raw::AnyObject;
 use crate::sync::thread_local;
 use serde::Serialize;
@@ -47,6 +47,15 @@ impl Child {
         }
     }
 
+    /// Sketches `data`, which is a struct of its class.
+    pub(crate) fn sketch_of(&self, data: &dyn Data, filter: Filter<'_>) -> Result<(Form, Found)> {
+        sketch(|| (self.former)(data, filter), |form| &form.value)
+    }
+
+    pub(crate) fn sketch(&self, filter: Filter<'_>) -> Result<(Form, Found)> {
+        self.object.lock::<false>("").lend(|data| self.sketch_of(data, filter))
+    }
+
     pub(crate) fn token(&self) -> String {
         format!("{}{:x}{:p}", *SECRET, self.object.address(), self.class)
     }
@@ -59,6 +68,8 @@ pub(crate) struct Found {
     pub(crate) children: HashMap<String, Child>,
     /// Those that had to be written out in place, as `#[serde(flatten)]` demands.
     pub(crate) inlined: Vec<AnyObject>,
+    /// Those of them whose members lie among the outermost struct's own.
+    pub(crate) flattened: Vec<Child>,
     issued: usize,
     inline_all: bool,
     marks: bool,
@@ -123,6 +134,9 @@ pub(super) fn token_for<H: Reference<Model: Serialize>, S>(handle: &H) -> Option
         let plain = [type_name::<Tracer<value::Serializer>>(), type_name::<value::Serializer>()];
         if found.inline_all || !plain.contains(&type_name::<S>()) {
             found.inlined.push(object_of(handle).clone());
+            found
+                .flattened
+                .extend(type_name::<S>().contains(type_name::<Members<'_>>()).then(|| Child::of(handle)));
             return None;
         }
         let child = Child::of(handle);

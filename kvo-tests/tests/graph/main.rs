@@ -3,6 +3,7 @@
 mod apply;
 mod deep;
 mod elements;
+mod flattened;
 mod forms;
 mod model;
 mod patches;
