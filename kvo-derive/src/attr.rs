@@ -39,16 +39,6 @@ pub struct FieldOptions {
     pub given: Vec<Ident>,
 }
 
-#[derive(Default)]
-pub struct EnumOptions {
-    pub krate: Option<Path>,
-}
-
-#[derive(Default)]
-pub struct VariantOptions {
-    pub rename: Option<Ident>,
-}
-
 pub struct Distinct {
     pub span: Span,
     pub compare: Option<Expr>,
@@ -104,26 +94,26 @@ impl FieldOptions {
     }
 }
 
-impl EnumOptions {
-    pub fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
-        let mut options = Self::default();
-        each_option(attrs, errors, |name, meta| match name.to_string().as_str() {
-            "crate" => once(&mut options.krate, name, value(name, meta, "path::to::kvo_core")?),
-            _ => Err(unknown(name, "the enum", &["crate"], "a variant", &["rename"])),
-        });
-        options
-    }
+/// Where an option of `#[derive(ValueType)]` goes, its name, and an example of its value.
+type Sole = [&'static str; 3];
+const ON_ENUM: Sole = ["the enum", "crate", "path::to::kvo_core"];
+const ON_VARIANT: Sole = ["a variant", "rename", "name"];
+
+pub fn enum_crate(attrs: &[Attribute], errors: &mut Errors) -> Option<Path> {
+    sole_option(attrs, errors, ON_ENUM, ON_VARIANT)
 }
 
-impl VariantOptions {
-    pub fn parse(attrs: &[Attribute], errors: &mut Errors) -> Self {
-        let mut options = Self::default();
-        each_option(attrs, errors, |name, meta| match name.to_string().as_str() {
-            "rename" => once(&mut options.rename, name, value(name, meta, "name")?),
-            _ => Err(unknown(name, "a variant", &["rename"], "the enum", &["crate"])),
-        });
-        options
-    }
+pub fn variant_rename(attrs: &[Attribute], errors: &mut Errors) -> Option<Ident> {
+    sole_option(attrs, errors, ON_VARIANT, ON_ENUM)
+}
+
+fn sole_option<T: Parse>(attrs: &[Attribute], errors: &mut Errors, own: Sole, other: Sole) -> Option<T> {
+    let ([place, known, example], [other_place, other, _], mut option) = (own, other, None);
+    each_option(attrs, errors, |name, meta| match name == known {
+        true => once(&mut option, name, value(name, meta, example)?),
+        false => Err(unknown(name, place, &[known], other_place, &[other])),
+    });
+    option
 }
 
 /// A faulty option is reported and passed over, so that those after it still count.

@@ -1,6 +1,6 @@
 //! `#[derive(ValueType)]`, for an enum whose variants have no fields.
 
-use crate::attr::{EnumOptions, VariantOptions};
+use crate::attr::{enum_crate, variant_rename};
 use crate::errors::Errors;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -21,8 +21,8 @@ pub fn expand(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             errors.add(&variant.fields, ADVICE);
             return TokenStream::new();
         }
-        let rename = VariantOptions::parse(&variant.attrs, errors).rename;
-        let text = rename.map_or_else(|| variant.ident.unraw().to_string(), |name| name.unraw().to_string());
+        let text =
+            variant_rename(&variant.attrs, errors).as_ref().unwrap_or(&variant.ident).unraw().to_string();
         if texts.contains(&text) {
             let message =
                 format!("another variant is called `{text}`; add `#[observable(rename = another_name)]`");
@@ -32,7 +32,7 @@ pub fn expand(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
         variants.push(quote!(Self::#ident #braces));
         texts.push(text);
     }
-    let krate = EnumOptions::parse(&input.attrs, errors).krate.unwrap_or_else(|| parse_quote!(::kvo_core));
+    let krate = enum_crate(&input.attrs, errors).unwrap_or_else(|| parse_quote!(::kvo_core));
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     quote! {
         #[automatically_derived]

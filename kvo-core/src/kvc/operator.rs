@@ -17,9 +17,8 @@ pub(super) fn apply(
     if operator != Operator::Each {
         values.retain(|value| !value.is_null());
     }
-    let numbers = |values| check(values, ty, "numbers", |sort| sort == Sort::Number);
-    let ordered =
-        |values| check(values, ty, "all numbers, all strings or all bools", |sort| sort != Sort::Other);
+    let numbers = |values| check(values, ty, "numbers", |sort| sort == Scalar::Number);
+    let ordered = |values| check(values, ty, "all numbers, all strings or all bools", |_| true);
     Ok(match operator {
         Operator::Count => values.len().into(),
         Operator::Each | Operator::Union { of_lists: false, distinct: false } => Value::List(values.into()),
@@ -58,35 +57,14 @@ fn mismatch(expected: &str, found: String) -> Error {
     ErrorKind::TypeMismatch { expected: expected.into(), found }.into()
 }
 
-/// Values of one sort can be put in order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
-enum Sort {
-    Number,
-    Text,
-    Bool,
-    Other,
-}
-
-impl Sort {
-    fn of(value: &Value) -> Self {
-        match value {
-            Value::Int(_) | Value::F32(_) | Value::F64(_) => Self::Number,
-            Value::String(_) => Self::Text,
-            Value::Bool(_) => Self::Bool,
-            Value::Opaque(_) if value.as_opaque::<u128>().is_ok() => Self::Number,
-            _ => Self::Other,
-        }
-    }
-
-    /// `None` if only the values tell.
-    fn of_type(ty: &'static dyn Type) -> Option<Self> {
-        match ty.required().shape() {
-            Shape::Dynamic => None,
-            Shape::Scalar(Scalar::Number) => Some(Self::Number),
-            Shape::Scalar(Scalar::Text) => Some(Self::Text),
-            Shape::Scalar(Scalar::Bool) => Some(Self::Bool),
-            _ => Some(Self::Other),
-        }
+/// `None` for a value that has no order.
+fn sort(value: &Value) -> Option<Scalar> {
+    match value {
+        Value::Int(_) | Value::F32(_) | Value::F64(_) => Some(Scalar::Number),
+        Value::String(_) => Some(Scalar::Text),
+        Value::Bool(_) => Some(Scalar::Bool),
+        Value::Opaque(_) if value.as_opaque::<u128>().is_ok() => Some(Scalar::Number),
+        _ => None,
     }
 }
 
@@ -95,13 +73,14 @@ fn check(
     values: Vec<Value>,
     ty: &'static dyn Type,
     expected: &str,
-    fits: fn(Sort) -> bool,
+    fits: fn(Scalar) -> bool,
 ) -> Result<impl Iterator<Item = Value> + use<>, Error> {
-    let sort = values.first().map(Sort::of).or(Sort::of_type(ty));
-    match values.iter().find(|value| !fits(Sort::of(value)) || Some(Sort::of(value)) != sort) {
-        Some(odd) => Err(mismatch(expected, odd.brief())),
-        None if sort.is_none_or(fits) => Ok(values.into_iter()),
-        None => Err(mismatch(expected, short_type_name(ty.name()))),
+    let first = values.first().and_then(sort).filter(|&first| fits(first));
+    match (values.iter().find(|value| first.is_none() || sort(value) != first), ty.required().shape()) {
+        (Some(odd), _) => Err(mismatch(expected, odd.brief())),
+        (None, &Shape::Scalar(declared)) if fits(declared) => Ok(values.into_iter()),
+        (None, shape) if first.is_some() || matches!(shape, Shape::Dynamic) => Ok(values.into_iter()),
+        (None, _) => Err(mismatch(expected, short_type_name(ty.name()))),
     }
 }
 
@@ -157,7 +136,7 @@ impl<const AVERAGE: bool> Tally for Total<AVERAGE> {
 #[derive(Default)]
 pub(super) struct Winner<const GREATEST: bool> {
     extreme: Extreme<Ordered, GREATEST>,
-    /// How many are in, by [`Sort`].
+    /// How many are in, of each [`sort`], and last of none.
     counts: [isize; 4],
 }
 
@@ -169,9 +148,9 @@ impl<const GREATEST: bool> Tally for Winner<GREATEST> {
     type Output = Value;
 
     fn enter(&mut self, item: Value, times: isize) {
-        let sort = Sort::of(&item);
-        self.counts[sort as usize] += times;
-        if sort != Sort::Other {
+        let sort = sort(&item);
+        self.counts[sort.map_or(3, |sort| sort as usize)] += times;
+        if sort.is_some() {
             self.extreme.enter(Ordered(item), times);
         }
     }
@@ -214,7 +193,7 @@ impl PartialOrd for Ordered {
             (Value::Int(a), Value::Int(b)) => a.partial_cmp(b),
             (Value::String(a), Value::String(b)) => a.partial_cmp(b),
             (Value::Bool(a), Value::Bool(b)) => a.partial_cmp(b),
-            (a, b) => (Sort::of(a), self.number()).partial_cmp(&(Sort::of(b), other.number())),
+            (a, b) => (sort(a), self.number()).partial_cmp(&(sort(b), other.number())),
         }
     }
 }

@@ -44,7 +44,7 @@ impl Share<'_> {
             ErrorKind::BadPatch { operation, reason } => refusal(operation.map(|own| indexes[own]), reason),
             _ => error,
         })?;
-        self.revisions = plan.into_iter().map(|(revision, _)| revision).collect();
+        self.revisions = plan.into_iter().flat_map(|(revisions, _)| revisions).collect();
         if self.revisions.iter().any(|revision| revision.object != self.object) {
             return Err(entangled());
         }
@@ -69,12 +69,13 @@ impl Share<'_> {
 
 /// Nothing is stored until every object's hooks, custom setters and validators have accepted its part.
 pub(super) fn commit(plan: Plan, patch: &[Operation]) -> Result<(), Error> {
-    let share = |plan: Plan| {
-        let (revisions, bases): (Vec<_>, _) = plan.into_iter().unzip();
-        Share { patch, object: revisions[0].object.clone(), revisions, bases }
+    let share = |(revisions, bases): (Vec<Revision>, _)| Share {
+        patch,
+        object: revisions[0].object.clone(),
+        revisions,
+        bases,
     };
-    let by_object = rewrite::by_object(plan, |(revision, _)| &revision.object);
-    let mut shares = Vec::from_iter(by_object.into_iter().map(share));
+    let mut shares = Vec::from_iter(plan.into_iter().map(share));
     rewrite::all_or_nothing(|journal| {
         shares.iter_mut().try_for_each(Share::rehearse)?;
         journal.finish_with(shares, Share::store)

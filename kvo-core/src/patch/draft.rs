@@ -5,7 +5,7 @@ use super::unread::Unread;
 use crate::serial::form::{Form, Source};
 use crate::serial::revive::Reviver;
 use crate::serial::sketch::{Child, Found};
-use crate::value::json::{Place, array_index};
+use crate::value::json::array_index;
 use serde_json::{Result, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -230,21 +230,11 @@ impl Doc {
             Self::Map(members) => {
                 members.iter().map(|(name, member)| (name.clone(), member.to_sketch(objects))).collect()
             }
-            Self::Unread(unread) => Self::part_to_sketch(unread, &unread.visited, objects),
+            Self::Unread(unread) => unread.to_sketch(false, objects),
             Self::Object(object) => {
                 objects.push(object);
                 object.child.token().into()
             }
         }
-    }
-
-    /// A sketch of a collection that has only these elements.
-    pub(super) fn part_to_sketch<'a>(
-        unread: &Unread,
-        part: impl IntoIterator<Item = (&'a Place, &'a Self)>,
-        objects: &mut Vec<&'a Object>,
-    ) -> Value {
-        let sketches = part.into_iter().map(|(place, element)| (place.segment(), element.to_sketch(objects)));
-        if unread.is_list() { sketches.map(|(_, sketch)| sketch).collect() } else { sketches.collect() }
     }
 }

@@ -11,7 +11,7 @@ use crate::observe::{self, Address, Subscription};
 use crate::raw::{AnyObject, WeakObject};
 use crate::serial::form::{Form, Former, Name, Source};
 use crate::serial::nesting::Level;
-use crate::serial::sketch::{Child, Found, marked_sketch};
+use crate::serial::sketch::{Child, Found, Marks, sketch};
 use serde::ser::Error as _;
 use serde_json::{Error, Result, Value};
 use smallvec::SmallVec;
@@ -93,7 +93,8 @@ impl Edit {
             });
             Ok((name.transpose()?, inserted.into_iter().collect::<Result<Value>>()?))
         };
-        let ((name, Value::Array(inserted)), found) = marked_sketch(serialize, |(_, values)| values).ok()?
+        let ((name, Value::Array(inserted)), found) =
+            sketch(Marks::Unordered, serialize, |(_, values)| values).ok()?
         else {
             return None;
         };
@@ -291,7 +292,8 @@ impl Mirror {
                 Source::Unknown => true,
             };
             let (now, form, found, sets) = object.lock::<false>("").lend(|data| {
-                let (form, found) = marked_sketch(|| (mount.former)(data, &filter), |form| &form.value)?;
+                let (form, found) =
+                    sketch(Marks::Unordered, || (mount.former)(data, &filter), |form| &form.value)?;
                 let read = form.keys.iter().filter(|(name, _)| form.has(name));
                 let sorted =
                     |&(_, key): &(_, &KeyInfo)| Some((key.index(), Sorted::of(key, key.field().slot(data))?));

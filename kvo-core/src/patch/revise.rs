@@ -5,7 +5,7 @@ use super::draft::{Doc, Object, Opened};
 use super::unread::Unread;
 use crate::class::KeyInfo;
 use crate::model::Data;
-use crate::rewrite::{Revision, Splices};
+use crate::rewrite::{Revision, Splices, by_object};
 use crate::serial::form::Form;
 use crate::serial::revive::{Known, Reviver};
 use crate::serial::sketch::Child;
@@ -15,8 +15,8 @@ use serde_json::{Error, Result, Value};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::iter;
 
-/// The changes to each object, innermost first, with what they were worked out from.
-pub(super) type Plan = Vec<(Revision, Basis)>;
+/// For each object, innermost first: a revision for each place in which the patch changes it, and their bases.
+pub(super) type Plan = Vec<(Vec<Revision>, Vec<Basis>)>;
 
 struct Planner {
     known: Known,
@@ -25,7 +25,7 @@ struct Planner {
     /// The existing objects that the present one flattens, at any depth.
     flattened: Vec<Child>,
     /// Outermost first.
-    plan: Plan,
+    plan: Vec<(Revision, Basis)>,
 }
 
 /// A key that holds a flattened object. A struct that is made from a sketch has a copy in its place.
@@ -38,7 +38,7 @@ struct Inner {
 
 pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Result<Plan> {
     let known = Known::new(root.child.class, reviver);
-    let mut planner = Planner { known, demands: HashMap::new(), flattened: Vec::new(), plan: Plan::new() };
+    let mut planner = Planner { known, demands: HashMap::new(), flattened: Vec::new(), plan: Vec::new() };
     let (mut waiting, mut appearances) = (vec![root], HashMap::new());
     while let Some(object) = waiting.pop() {
         let Some(opened) = &object.opened else { continue };
@@ -50,10 +50,7 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
         }
         let first_child = waiting.len();
         let after = opened.body.to_sketch(&mut waiting);
-        let edited = Vec::from_iter(edited(&opened.body).map(|(name, unread)| {
-            let added = unread.added.iter().map(|added| (&added.place, &added.element));
-            (name, unread, Doc::part_to_sketch(unread, added, &mut waiting))
-        }));
+        let edited = edited(&opened.body, &mut waiting);
         if object.touched {
             let children = waiting[first_child..].iter().map(|object| &object.child).chain(&opened.children);
             planner.known.objects = children.map(|child| (child.token(), child.object.clone())).collect();
@@ -62,15 +59,14 @@ pub(super) fn revisions(root: &Object, reviver: Reviver, reparented: bool) -> Re
             planner.revise(object, opened, after, edited).map_err(in_class)?;
         }
     }
-    let mut spliced = HashMap::new();
-    for (Revision { object, splices, .. }, _) in &planner.plan {
-        if spliced.insert(object.address(), !splices.is_empty()).is_some_and(|was| was || !splices.is_empty())
-        {
-            return Err(Error::custom("the edits of a shared object would add up"));
-        }
+    let plan = by_object(planner.plan.into_iter().rev(), |(revision, _)| &revision.object);
+    if plan
+        .iter()
+        .any(|share| share.len() > 1 && share.iter().any(|(revision, _)| !revision.splices.is_empty()))
+    {
+        return Err(Error::custom("the edits of a shared object would add up"));
     }
-    planner.plan.reverse();
-    Ok(planner.plan)
+    Ok(plan.into_iter().map(|share| share.into_iter().unzip()).collect())
 }
 
 impl Planner {
@@ -209,12 +205,13 @@ impl Planner {
 /// A member whose single elements were changed, and a sketch of those that were added.
 type Edited<'a> = (&'a String, &'a Unread, Value);
 
-fn edited(body: &Doc) -> impl Iterator<Item = (&String, &Unread)> {
-    let members = if let Doc::Map(members) = body { Some(members) } else { None };
-    members.into_iter().flatten().filter_map(|(name, member)| match member {
-        Doc::Unread(unread) if unread.is_edited() => Some((name, &**unread)),
+fn edited<'a>(body: &'a Doc, objects: &mut Vec<&'a Object>) -> Vec<Edited<'a>> {
+    let Doc::Map(members) = body else { return Vec::new() };
+    let edited = members.iter().filter_map(|(name, member)| match member {
+        Doc::Unread(unread) if unread.is_edited() => Some((name, &**unread, unread.to_sketch(true, objects))),
         _ => None,
-    })
+    });
+    edited.collect()
 }
 
 fn form(child: &Child, data: &dyn Data) -> Result<Form> {

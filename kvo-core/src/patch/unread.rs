@@ -1,12 +1,12 @@
 //! A collection of which a patch reads, adds and removes only single elements.
 
 use super::basis::Readings;
-use super::draft::Doc;
+use super::draft::{Doc, Object};
 use crate::class::KeyInfo;
 use crate::raw::AnyObject;
 use crate::rewrite::Splices;
-use crate::serial::sketch::{Found, sketch};
-use crate::value::json::{Elements, Place, array_index};
+use crate::serial::sketch::{Found, Marks, sketch};
+use crate::value::json::{Elements, array_index};
 use crate::value::{At, Layout, Splice};
 use serde_json::{Result, Value};
 use std::any::Any;
@@ -24,16 +24,32 @@ pub(super) struct Unread {
     readings: Readings,
     len: Option<usize>,
     /// The elements that the patch has passed through, by their original places.
-    pub(super) visited: BTreeMap<Place, Doc>,
+    visited: BTreeMap<Place, Doc>,
     /// The sketches of the elements that it took out, by their original places.
     removed: BTreeMap<Place, Value>,
     /// The elements that it put in, in the order of their present places.
-    pub(super) added: Vec<Added>,
+    added: Vec<Added>,
 }
 
-pub(super) struct Added {
-    pub(super) place: Place,
-    pub(super) element: Doc,
+/// Where an element is.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    Index(usize),
+    Name(String),
+}
+
+impl Place {
+    fn segment(&self) -> String {
+        match self {
+            Self::Index(index) => index.to_string(),
+            Self::Name(name) => name.clone(),
+        }
+    }
+}
+
+struct Added {
+    place: Place,
+    element: Doc,
     /// The original place of the element that it replaces.
     replaces: Option<Place>,
 }
@@ -64,7 +80,7 @@ impl Unread {
     /// Reads something of the collection, and notes it among the readings.
     fn sketch(&self, serialize: impl Fn(&dyn Any) -> Result<Value> + 'static) -> Result<(Value, Found)> {
         let (owner, key) = (self.owner.clone(), self.key);
-        let read = move || borrow(&owner, key, |all| sketch(|| serialize(all), |value| value));
+        let read = move || borrow(&owner, key, |all| sketch(Marks::None, || serialize(all), |value| value));
         let (value, found) = read()?;
         if !self.owner.is_local() {
             let before = value.clone();
@@ -83,12 +99,22 @@ impl Unread {
         })
     }
 
-    pub(super) fn is_list(&self) -> bool {
+    fn is_list(&self) -> bool {
         self.elements.name.is_none()
     }
 
     pub(super) fn is_edited(&self) -> bool {
         !self.added.is_empty() || !self.removed.is_empty()
+    }
+
+    /// A sketch of a collection that has only the visited elements, or else only the `added` ones.
+    pub(super) fn to_sketch<'a>(&'a self, added: bool, objects: &mut Vec<&'a Object>) -> Value {
+        let part = match added {
+            true => Vec::from_iter(self.added.iter().map(|added| (&added.place, &added.element))),
+            false => Vec::from_iter(&self.visited),
+        };
+        let sketches = part.into_iter().map(|(place, element)| (place.segment(), element.to_sketch(objects)));
+        if self.is_list() { sketches.map(|(_, sketch)| sketch).collect() } else { sketches.collect() }
     }
 
     /// Whether the element that a segment names can be changed by an edit of its own.

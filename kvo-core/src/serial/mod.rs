@@ -14,8 +14,6 @@ pub(crate) mod order;
 #[cfg(feature = "json")]
 pub(crate) mod revive;
 #[cfg(feature = "json")]
-mod scope;
-#[cfg(feature = "json")]
 pub(crate) mod sketch;
 
 use crate::class::Class;
@@ -36,11 +34,10 @@ pub fn serialize<H: Reference<Model: Serialize>, S: Serializer>(
         return serializer.serialize_str(&token);
     }
     let _level = Level::enter(Some(object_of(handle))).map_err(ser::Error::custom)?;
-    handle.read(|value| {
-        #[cfg(feature = "json")]
-        let _inlining = sketch::Inlining::begin(value);
-        value.serialize(serializer)
-    })
+    #[cfg(feature = "json")]
+    return handle.read(|value| sketch::inline(value, serializer));
+    #[cfg(not(feature = "json"))]
+    handle.read(|value| value.serialize(serializer))
 }
 
 /// A handle's `Deserialize`.

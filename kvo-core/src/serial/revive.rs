@@ -1,10 +1,9 @@
 //! Deserializing a [sketch](super::sketch), whose tokens turn back into the objects that they stand for.
 
 use super::member::member_type;
-use super::scope::{Scope, scoped};
 use crate::class::{Class, KeyInfo};
 use crate::model::{Data, Observable, Reference};
-use crate::raw::AnyObject;
+use crate::raw::{AnyObject, Scoped};
 use crate::sync::thread_local;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -12,7 +11,7 @@ use serde_json::{Error, Result, Value};
 use std::any::type_name;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::mem::{self, ManuallyDrop};
+use std::mem;
 
 /// One struct's `Deserialize` impl.
 #[derive(Clone, Copy)]
@@ -51,7 +50,7 @@ pub(crate) struct Flattened {
 }
 
 thread_local! {
-    static REVIVING: Scope<Known> = const { RefCell::new(ManuallyDrop::new(None)) };
+    static REVIVING: Scoped<RefCell<Known>> = const { Scoped::new() };
 }
 
 impl Known {
@@ -69,8 +68,10 @@ impl Known {
 
     /// Makes a struct of `class` from its sketch.
     pub(crate) fn revive(&mut self, class: &Class, sketch: Value) -> Result<(Box<dyn Data>, Vec<Flattened>)> {
-        let reviver = self.reviver(class)?;
-        Ok((scoped(&REVIVING, self, || (reviver.revive)(sketch))?, mem::take(&mut self.flattened)))
+        let (reviver, known) = (self.reviver(class)?, RefCell::new(mem::take(self)));
+        let data = REVIVING.with(|reviving| reviving.set(Some(&known), || (reviver.revive)(sketch)));
+        *self = known.into_inner();
+        Ok((data?, mem::take(&mut self.flattened)))
     }
 
     /// Whether the member `name` goes into this field of `class` untouched, so that part of it can stand for the whole.
@@ -81,11 +82,11 @@ impl Known {
 
 /// Whether a handle that is being deserialized may meet a token.
 pub(super) fn is_reviving() -> bool {
-    REVIVING.with_borrow(|known| known.is_some())
+    REVIVING.with(|reviving| reviving.get(|known| known.is_some()))
 }
 
 fn with_known<R>(f: impl FnOnce(&mut Known) -> R) -> R {
-    REVIVING.with_borrow_mut(|known| f(known.as_mut().expect("a sketch is being revived")))
+    REVIVING.with(|reviving| reviving.get(|known| f(&mut known.expect("one is being revived").borrow_mut())))
 }
 
 /// A handle's `Deserialize` while [`is_reviving`]: the object that a token stands for, or else a new one.

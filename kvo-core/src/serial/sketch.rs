@@ -5,19 +5,18 @@
 
 use super::form::{Filter, Form, Former, Members, form_of};
 use super::order::{Tracer, bytes_of};
-use super::scope::{Scope, scoped};
 use crate::class::Class;
 use crate::model::{Data, Reference, object_of};
-use crate::raw::AnyObject;
+use crate::raw::{AnyObject, Scoped};
 use crate::sync::thread_local;
-use serde::Serialize;
 use serde::ser::Error as _;
+use serde::{Serialize, Serializer};
 use serde_json::{Error, Result, Value, value};
 use std::any::type_name;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::mem::{self, ManuallyDrop};
+use std::mem;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -27,7 +26,7 @@ static SECRET: LazyLock<String> = LazyLock::new(|| {
 });
 
 thread_local! {
-    static SKETCHING: Scope<Found> = const { RefCell::new(ManuallyDrop::new(None)) };
+    static SKETCHING: Scoped<RefCell<Found>> = const { Scoped::new() };
 }
 
 /// An object, seen as the struct of the handle that held it.
@@ -49,7 +48,7 @@ impl Child {
 
     /// Sketches `data`, which is a struct of its class.
     pub(crate) fn sketch_of(&self, data: &dyn Data, filter: Filter<'_>) -> Result<(Form, Found)> {
-        sketch(|| (self.former)(data, filter), |form| &form.value)
+        sketch(Marks::None, || (self.former)(data, filter), |form| &form.value)
     }
 
     pub(crate) fn sketch(&self, filter: Filter<'_>) -> Result<(Form, Found)> {
@@ -72,9 +71,18 @@ pub(crate) struct Found {
     pub(crate) flattened: Vec<Child>,
     issued: usize,
     inline_all: bool,
-    marks: bool,
+    marks: Marks,
     /// Where the struct lies that is being written out in place.
     inlining: Range<usize>,
+}
+
+/// Which arrays of a sketch end in a mark.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Marks {
+    #[default]
+    None,
+    /// Those whose [order](super::order) is not known.
+    Unordered,
 }
 
 impl Found {
@@ -103,34 +111,30 @@ pub(crate) fn describe(error: &Error) -> String {
     if text.contains(&*SECRET) { MISPLACED.into() } else { text }
 }
 
-/// Runs a serialization as a sketch.
-pub(crate) fn sketch<R>(serialize: impl Fn() -> Result<R>, value: fn(&R) -> &Value) -> Result<(R, Found)> {
-    run(false, serialize, value)
-}
-
-/// As [`sketch`], with a mark at the end of each array whose [order](super::order) is not known.
-pub(crate) fn marked_sketch<R>(
+/// Runs a serialization as a sketch. `value` picks the JSON out of its result.
+pub(crate) fn sketch<R>(
+    marks: Marks,
     serialize: impl Fn() -> Result<R>,
     value: fn(&R) -> &Value,
 ) -> Result<(R, Found)> {
-    run(true, serialize, value)
+    let run = |inline_all| {
+        let found = RefCell::new(Found { inline_all, marks, ..Found::default() });
+        let result = SKETCHING.with(|sketching| sketching.set(Some(&found), &serialize));
+        result.map(|result| (result, found.into_inner()))
+    };
+    let (result, found) = run(false)?;
+    // If a token is missing, code of the user's took a handle's JSON apart, and so needs the real thing.
+    if found.count(value(&result))? == found.issued { Ok((result, found)) } else { run(true) }
 }
 
-fn run<R>(marks: bool, serialize: impl Fn() -> Result<R>, value: fn(&R) -> &Value) -> Result<(R, Found)> {
-    let mut found = Found { marks, ..Found::default() };
-    let result = scoped(&SKETCHING, &mut found, &serialize)?;
-    if found.count(value(&result))? == found.issued {
-        return Ok((result, found));
-    }
-    // Code of the user's took a handle's JSON apart, so it needs the real thing.
-    found = Found { inline_all: true, marks, ..Found::default() };
-    Ok((scoped(&SKETCHING, &mut found, serialize)?, found))
+/// `None` outside a sketch.
+fn with_found<R>(f: impl FnOnce(&mut Found) -> R) -> Option<R> {
+    SKETCHING.with(|sketching| sketching.get(|found| found.map(|found| f(&mut found.borrow_mut()))))
 }
 
 /// The token to write for a handle, if this is a sketch and `S` puts a string into it unchanged.
 pub(super) fn token_for<H: Reference<Model: Serialize>, S>(handle: &H) -> Option<String> {
-    SKETCHING.with_borrow_mut(|found| {
-        let found = found.as_mut()?;
+    with_found(|found| {
         let plain = [type_name::<Tracer<value::Serializer>>(), type_name::<value::Serializer>()];
         if found.inline_all || !plain.contains(&type_name::<S>()) {
             found.inlined.push(object_of(handle).clone());
@@ -144,12 +148,12 @@ pub(super) fn token_for<H: Reference<Model: Serialize>, S>(handle: &H) -> Option
         found.children.insert(token.clone(), child);
         found.issued += 1;
         Some(token)
-    })
+    })?
 }
 
 /// What to end an array of unknown order with, if this sketch has marks.
 pub(super) fn unordered_mark() -> Option<&'static str> {
-    SKETCHING.with_borrow(|found| found.as_ref().is_some_and(|found| found.marks)).then(|| SECRET.as_str())
+    with_found(|found| found.marks == Marks::Unordered)?.then(|| SECRET.as_str())
 }
 
 pub(super) fn is_mark(value: &Value) -> bool {
@@ -158,28 +162,16 @@ pub(super) fn is_mark(value: &Value) -> bool {
 
 /// The addresses of the innermost struct that is being written out in place.
 pub(super) fn inlined_bytes() -> Range<usize> {
-    SKETCHING.with_borrow(|found| found.as_ref().map_or(0..0, |found| found.inlining.clone()))
+    with_found(|found| found.inlining.clone()).unwrap_or_default()
 }
 
-/// Lasts while an object's struct is written out in place. It keeps the addresses of the one around that.
-pub(super) struct Inlining(Range<usize>);
-
-impl Inlining {
-    pub(super) fn begin<T>(value: &T) -> Self {
-        let mut inlining = Self(bytes_of(value));
-        inlining.exchange();
-        inlining
-    }
-
-    fn exchange(&mut self) {
-        SKETCHING.with_borrow_mut(|found| {
-            found.iter_mut().for_each(|found| mem::swap(&mut found.inlining, &mut self.0));
-        });
-    }
-}
-
-impl Drop for Inlining {
-    fn drop(&mut self) {
-        self.exchange();
-    }
+/// Writes an object's struct out in place.
+pub(super) fn inline<T: Serialize, S: Serializer>(
+    value: &T,
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    let outer = with_found(|found| mem::replace(&mut found.inlining, bytes_of(value)));
+    let result = value.serialize(serializer);
+    with_found(|found| found.inlining = outer.unwrap_or_default());
+    result
 }

@@ -149,7 +149,8 @@ pub(crate) enum Shape {
     Collection(Container),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Values of one sort can be put in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub(crate) enum Scalar {
     Bool,
     Number,

@@ -28,22 +28,6 @@ pub struct Elements {
     pub(crate) get: Get,
 }
 
-/// Where an element is.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Place {
-    Index(usize),
-    Name(String),
-}
-
-impl Place {
-    pub(crate) fn segment(&self) -> String {
-        match self {
-            Self::Index(index) => index.to_string(),
-            Self::Name(name) => name.clone(),
-        }
-    }
-}
-
 /// What serde_json calls the member with this key.
 pub(crate) fn member_name<K: Serialize + ?Sized>(key: &K) -> Result<String> {
     let Value::Object(map) = value::Serializer.collect_map([(key, ())])? else { unreachable!("it is a map") };

@@ -207,7 +207,7 @@ impl From<&String> for Value {
 }
 
 macro_rules! into_value {
-    ($($scalar:ty),*) => {$(
+    ($($scalar:ty)*) => {$(
         impl From<$scalar> for Value {
             #[inline]
             fn from(value: $scalar) -> Self {
@@ -217,23 +217,4 @@ macro_rules! into_value {
     )*};
 }
 
-into_value!(
-    i8,
-    i16,
-    i32,
-    i64,
-    i128,
-    isize,
-    u8,
-    u16,
-    u32,
-    u64,
-    u128,
-    usize,
-    f32,
-    f64,
-    bool,
-    char,
-    PathBuf,
-    ()
-);
+into_value!(() i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64 bool char PathBuf);
