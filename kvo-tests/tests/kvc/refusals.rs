@@ -232,3 +232,31 @@ fn an_effect_is_not_run_again_by_its_own_refused_write() {
     });
     assert_eq!(runs.take(), [5]);
 }
+
+#[test]
+fn observers_stay_in_step_through_random_batches_with_refusals_in_them() {
+    for seed in 0..200 {
+        let (mut random, stock) = (fastrand::Rng::with_seed(seed), stock());
+        let options = Options::INITIAL | Options::NEW;
+        let bins = kvo_tests::watch!(stock, key_path!(Stock.bins), options);
+        let sum = kvo_tests::watch!(stock, key_path!(Stock.bins.@sum), options);
+        let mut told = [&bins, &sum].map(|log| log.take().concat());
+        for _ in 0..10 {
+            let steps = Vec::from_iter((0..random.usize(1..5)).map(|_| (random.u8(..5), random.u8(..6))));
+            let take = |&(step, n): &(u8, u8)| match step {
+                0 => stock.bins_mut().push(n),
+                1 => stock.set_bins(vec![n, n]),
+                2 => refuse_order(&stock, move |stock| stock.bins_mut().push(n)),
+                _ => refuse_order(&stock, |_| {}),
+            };
+            batch(|| steps.iter().for_each(take));
+            for (log, told) in [&bins, &sum].into_iter().zip(&mut told) {
+                let mut heard = log.take();
+                assert_eq!(heard.len(), usize::from(steps.iter().any(|&(step, _)| step < 3)), "seed {seed}");
+                heard.pop().into_iter().for_each(|last| *told = last);
+            }
+            let now = [format!("{:?}", stock.bins()), stock.bins().iter().sum::<u8>().to_string()];
+            assert_eq!(told.each_ref().map(|told| told.split_once("->").unwrap().1), now, "seed {seed}");
+        }
+    }
+}
