@@ -1,16 +1,15 @@
 //! Keeping two key paths in agreement.
 
 mod dates;
-mod node;
+mod end;
+mod one_way;
 mod stamp;
 mod two_way;
 
-use crate::model::{IsA, Reference, object_of};
-use crate::observe::{Observation, Site};
+use crate::model::{IsA, Reference};
+use crate::observe::Observation;
 use crate::path::{KeyPath, WritablePath};
-use crate::weak::WeakRef;
 use crate::{Error, ErrorKind, Handle};
-use node::Step;
 use std::fmt::Display;
 use std::str::FromStr;
 
@@ -18,7 +17,8 @@ use std::str::FromStr;
 ///
 /// Both objects are held weakly, and the binding ends with either. Writing the target directly does not end it. A
 /// value that the target's validator refuses is skipped. When `to` comes to lead to another object, that one is
-/// written too.
+/// written too. If the target is also bound two ways, and one batch changes it after the source, it keeps that later
+/// value.
 ///
 /// The two objects may be of different kinds. If either is local, the binding runs only on this thread, and writes
 /// from other threads wait for [`run_pending`](crate::run_pending).
@@ -56,7 +56,7 @@ pub fn bind_map<S, P, T, Q>(
     from: P,
     target: &T,
     to: Q,
-    mut convert: impl FnMut(P::Value) -> Q::Leaf + 'static,
+    convert: impl FnMut(P::Value) -> Q::Leaf + 'static,
 ) -> Observation
 where
     S: Reference + IsA<P::Root>,
@@ -64,20 +64,7 @@ where
     T: Reference + IsA<Q::Root>,
     Q: WritablePath,
 {
-    let (source, target) = (WeakRef::to(source), WeakRef::to(target));
-    node::connect(Site::new("<binding>"), move |[origin, destination]| {
-        let value = origin.reads.track(|| Some(source.upgrade()?.get(from)))?;
-        let target = destination.reads.track(|| {
-            let target = target.upgrade()?;
-            // Finding the end of `to` makes the binding depend on the links on the way there.
-            to.locate(IsA::as_base(&target));
-            Some(target)
-        })?;
-        if let Some(stamp) = origin.heard.iter().chain(&destination.heard).map(|heard| heard.stamp).max() {
-            _ = stamp.carry(object_of(&target), || target.set(to, convert(value)));
-        }
-        Some(Step::Done)
-    })
+    one_way::connect((source, from), (target, to), convert)
 }
 
 /// Keeps `from` on `source` and `to` on `target` equal, starting with the source's value.
@@ -193,7 +180,7 @@ where
         (source, from),
         (field, text),
         move |value, field| {
-            _ = field.insist(value.to_string());
+            field.insist(value.to_string());
             _ = field.object.set(problem, None);
         },
         move |field, text, source| {

@@ -61,7 +61,7 @@ pub trait KeyPath: sealed::Sealed + Copy + Send + Sync + 'static {
 }
 
 /// A path that ends at one key of one object: any but an aggregate.
-pub trait KeyedPath: KeyPath {
+pub trait KeyedPath: PlainPath {
     /// The object at the end, and the index of the key.
     #[doc(hidden)]
     fn locate(&self, root: &Self::Root) -> Option<(AnyObject, u32)>;

@@ -12,6 +12,10 @@ fn join<T: Clone + PartialEq + Send + Sync>(a: &SlotRef<T>, b: &SlotRef<T>) {
     bind_two_way(a, key_path!(Slot<T>.value), b, key_path!(Slot<T>.value)).detach();
 }
 
+fn feed<T: Clone + Send + Sync>(source: &SlotRef<T>, target: &SlotRef<T>) {
+    bind(source, key_path!(Slot<T>.value), target, key_path!(Slot<T>.value)).detach();
+}
+
 fn ring<T: Clone + Debug + PartialEq + Send + Sync>(value: T) -> ([SlotRef<T>; 3], Log<String>) {
     let (ring, log) = ([(); 3].map(|()| slot(value.clone())), Log::new());
     for (position, name) in ["a", "b", "c"].into_iter().enumerate() {
@@ -63,21 +67,23 @@ fn the_latest_write_reaches_every_end_of_any_graph() {
         }
     }
 
-    for seed in 0..300 {
+    for seed in 0..600 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let cells = Vec::from_iter((0..rng.usize(2..9)).map(|_| CellRef::new(Cell { value: 0 })));
         let (value, alias) = (key_path!(Cell.value), key_path!(Cell.alias));
+        // A one-way binding cannot see that its target is bound under an alias, so several could overwrite every copy.
+        let (has_aliases, most_one_way) = if rng.bool() { (true, 1) } else { (false, 5) };
         for (a, b) in edges(&mut rng, cells.len()) {
             match rng.u8(..4) {
-                0 => bind_two_way(&cells[a], alias, &cells[b], value),
+                0 if has_aliases => bind_two_way(&cells[a], alias, &cells[b], value),
                 _ => bind_two_way(&cells[a], value, &cells[b], value),
             }
             .detach();
         }
-        // It may overwrite the latest value before that has been copied anywhere.
-        let has_one_way = rng.bool();
-        if has_one_way {
-            bind(&cells[0], value, &cells[rng.usize(1..cells.len())], value).detach();
+        // Each leads to a later cell, because one-way bindings alone must not form a ring.
+        for _ in 0..rng.u8(..=most_one_way) {
+            let from = rng.usize(..cells.len() - 1);
+            bind(&cells[from], value, &cells[rng.usize(from + 1..cells.len())], value).detach();
         }
         for round in 1..5 {
             let mut order = cells.clone();
@@ -85,10 +91,98 @@ fn the_latest_write_reaches_every_end_of_any_graph() {
             let written = rng.u32(1..=cells.len() as u32);
             batch(|| (1..=written).zip(&order).for_each(|(n, cell)| cell.set_value(round * 10 + n)));
             let values = Vec::from_iter(cells.iter().map(CellRef::value));
-            let winner = if has_one_way { values[0].max(round * 10) } else { round * 10 + written };
-            assert_eq!(values, vec![winner; cells.len()], "seed {seed}");
+            assert_eq!(values, vec![round * 10 + written; cells.len()], "seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_one_way_binding_gives_way_to_a_later_value_that_is_bound_two_ways() {
+    let ([a, b, c], log) = ([0; 3].map(slot), Log::new());
+    feed(&a, &b);
+    join(&b, &c);
+    [("a", &a), ("b", &b), ("c", &c)].into_iter().for_each(|(name, slot)| watch(&log, name, slot));
+    batch(|| (a.set_value(1), b.set_value(2)));
+    assert_eq!(log.take(), ["a=1", "b=2", "c=2"]);
+    batch(|| (a.set_value(3), c.set_value(4)));
+    assert_eq!(log.take(), ["a=3", "c=4", "b=4"]);
+    batch(|| (b.set_value(5), a.set_value(6)));
+    assert_eq!(log.take(), ["b=5", "a=6", "c=5", "b=6", "c=6"]);
+}
+
+#[test]
+fn a_ring_with_one_way_bindings_in_it_agrees_on_the_latest_write_that_is_bound_two_ways() {
+    for seed in 0..300 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut slots = Vec::from_iter((0..rng.usize(2..9)).map(|_| slot(0)));
+        join(&slots[slots.len() - 1], &slots[0]);
+        let mut joined = vec![slots[slots.len() - 1].clone(), slots[0].clone()];
+        for pair in slots.windows(2) {
+            if rng.bool() {
+                feed(&pair[0], &pair[1]);
+            } else {
+                join(&pair[0], &pair[1]);
+                joined.extend_from_slice(pair);
+            }
+        }
+        for round in 1..5 {
+            rng.shuffle(&mut slots);
+            let written = rng.usize(1..=slots.len());
+            batch(|| (1..=written).zip(&slots).for_each(|(n, slot)| slot.set_value(round * 10 + n)));
+            let values = Vec::from_iter(slots.iter().map(SlotRef::value));
+            let winner = if joined.contains(&slots[written - 1]) { round * 10 + written } else { values[0] };
+            assert_eq!(values, vec![winner; slots.len()], "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_value_that_cannot_be_compared_stops_in_a_ring_that_a_one_way_binding_closes() {
+    let ([a, b], log) = ([(0.0, 0); 2].map(slot), Log::new());
+    join(&a, &b);
+    feed(&a, &b);
+    watch(&log, "a", &a);
+    b.set_value((f64::NAN, 1));
+    assert_eq!(log.take(), ["a=(NaN, 1)"]);
+}
+
+#[test]
+fn a_correction_of_the_source_replaces_what_a_one_way_binding_copied() {
+    let ([a, far, farther, b, c], log) = ([0; 5].map(slot), Log::new());
+    let _clamp = farther.hook(key_path!(Slot<i32>.value), |_, value, next| next(value.min(10)));
+    [(&a, &far), (&far, &farther), (&a, &slot(0)), (&b, &c)].into_iter().for_each(|(x, y)| join(x, y));
+    feed(&a, &b);
+    watch(&log, "c", &c);
+    batch(|| a.set_value(50));
+    assert_eq!(log.take(), ["c=50", "c=10"]);
+}
+
+#[test]
+fn a_computed_source_that_changes_twice_ends_at_its_second_value() {
+    #[derive(Observable, Default)]
+    #[observable(computed(sum: i32))]
+    struct Terms {
+        x: i32,
+        y: i32,
+    }
+
+    impl TermsRef {
+        fn sum(&self) -> i32 {
+            self.x() + self.y()
+        }
+    }
+
+    let (terms, [via, onward, b, c], log) = (TermsRef::new(Terms::default()), [0; 4].map(slot), Log::new());
+    let value = key_path!(Slot<i32>.value);
+    bind(&terms, key_path!(Terms.x), &via, value).detach();
+    feed(&via, &onward);
+    bind(&onward, value, &terms, key_path!(Terms.y)).detach();
+    bind(&terms, key_path!(Terms.sum), &b, value).detach();
+    join(&b, &c);
+    watch(&log, "c", &c);
+    batch(|| terms.set_x(1));
+    terms.set_x(5);
+    assert_eq!(log.take(), ["c=1", "c=2", "c=6", "c=10"]);
 }
 
 #[test]

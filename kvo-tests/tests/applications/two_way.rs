@@ -140,6 +140,37 @@ fn a_field_follows_the_selection_and_waits_while_there_is_none() {
 }
 
 #[test]
+fn a_manual_key_is_copied_when_its_change_is_announced() {
+    #[derive(Observable)]
+    struct List {
+        #[observable(manual)]
+        selection: SlotRef<u32>,
+        #[observable(manual)]
+        count: u32,
+    }
+
+    let (second, [field, badge], log) = (slot(2), [0; 2].map(slot), Log::new());
+    let (list, value) = (ListRef::new(List { selection: slot(1), count: 0 }), key_path!(Slot<u32>.value));
+    bind_two_way(&list, key_path!(List.selection.value), &field, value).detach();
+    bind_two_way(&list, key_path!(List.count), &badge, value).detach();
+    [("second", &second), ("field", &field), ("badge", &badge)]
+        .into_iter()
+        .for_each(|(name, slot)| watch(&log, name, slot));
+    list.changing(key_path!(List.selection), || list.set_selection(second.clone()));
+    list.changing(key_path!(List.count), || list.set_count(7));
+    assert_eq!(log.take(), ["field=2", "badge=7"]);
+}
+
+#[test]
+fn a_silent_write_is_not_copied_and_gives_way_to_the_next_change() {
+    let (a, b, log) = pair(0);
+    a.write_silently(|a| a.value = 9);
+    b.set_value(0);
+    b.set_value(1);
+    assert_eq!(log.take(), ["b=0", "b=1", "a=1"]);
+}
+
+#[test]
 fn a_local_end_agrees_once_its_thread_has_caught_up() {
     let model = job(1);
     let widget = widget(&model);
