@@ -37,7 +37,7 @@ pub fn new<T: Observable>(value: T) -> T::Handle {
 /// The body of `Observable::create`.
 #[inline(always)]
 pub fn create<T: Observable + SyncIf<T::Kind>>(value: T) -> T::Handle {
-    Reference::wrap(Ref::new(Class::initialized::<T>(), value))
+    Reference::wrap(Ref::new(Class::initialized::<T>, value))
 }
 
 /// Makes an object if its validators accept it.

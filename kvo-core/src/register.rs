@@ -4,7 +4,7 @@ use crate::change::{Change, Options};
 use crate::edit::Collection;
 use crate::key::Setter;
 use crate::model::{IsA, Reference, object_of};
-use crate::notice::{Notice, Topic, Wants};
+use crate::notice::Notice;
 use crate::observe::{AnyListener, Cx, Listener, Site, Subscription};
 use crate::path::{EditListener, KeyPath, Request, Traits, present, present_values};
 use crate::raw::{AnyObject, Kind, Lent, Local, Shared};
@@ -102,12 +102,5 @@ pub(crate) fn any_key<H: Reference>(handle: &H, f: impl FnMut(&H, &'static str) 
     }
 
     let listener = AnyListener::new(AnyKey(Lent::new(handle), f));
-    Subscription::new(
-        object_of(handle),
-        Topic::ANY_KEY,
-        None,
-        Wants::CHANGES,
-        &Site::new("<any key>"),
-        listener,
-    )
+    Subscription::to_any_key(object_of(handle), &Site::new("<any key>"), listener)
 }

@@ -224,7 +224,7 @@ impl Drop for Hook {
                 let mut removed = class.edit_hooks(|hooks| take_hook(hooks, address));
                 discard(&mut removed);
             }
-            Some(Place::Object(weak)) => weak.release_from(move |object| {
+            Some(Place::Object(weak)) => weak.release_from(move |object, _| {
                 let mut books = object.books();
                 let hooks = &mut books.attachment::<ObjectHooks>().0;
                 let mut removed = take_hook(hooks, address);

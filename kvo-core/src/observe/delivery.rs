@@ -29,6 +29,8 @@ pub(super) fn walk(turn: &mut Turn<'_>, object: &AnyObject, topic: Topic, from: 
 }
 
 /// As [`walk`] and [`release`], for a write that is delivered on the spot and so has no number.
+///
+/// If the remaining listeners only reread and nothing else is waiting, all inputs have landed, so each settles at once.
 #[inline(never)]
 pub(super) fn finish<'a>(
     mut turn: Turn<'a>,
@@ -37,18 +39,15 @@ pub(super) fn finish<'a>(
     from: usize,
     payload: &dyn Payload,
 ) {
-    walk(&mut turn, object, topic, from, &Notice::new(Head::new(topic, u64::MAX, Phase::Final), payload));
-    release(turn, object);
-}
-
-/// As [`finish`], if the remaining listeners only reread. While nothing else is waiting, all inputs have landed, so
-/// each can settle at once.
-#[inline(never)]
-pub(super) fn refresh<'a>(mut turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize) {
+    #[inline(never)]
+    fn tell<'a>(mut turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize, payload: &dyn Payload) {
+        walk(&mut turn, object, topic, from, &Notice::new(Head::new(topic, u64::MAX, Phase::Final), payload));
+        release(turn, object);
+    }
     let desk = turn.desk();
     match turn.refresh_from(object, topic, from, || pause::has_work() | desk.has(Flag::Mail)) {
         None => release(turn, object),
-        Some(from) => finish(turn, object, topic, from, &()),
+        Some(from) => tell(turn, object, topic, from, payload),
     }
 }
 

@@ -1,6 +1,7 @@
 //! One listener in an object's table, and calling it.
 
-use super::listener::{AnyListener, Cx, Id, Listener};
+use super::AnyListener;
+use super::listener::{Cx, Id, Listener};
 use crate::dispatch::guarded;
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Topic, Wants};
@@ -8,6 +9,8 @@ use crate::raw::{AnyLabelled, AnyObject};
 use std::cell::Cell;
 use std::mem;
 
+/// In declaration order, so that the listener is moved in and out in whole words.
+#[repr(C)]
 pub(super) struct Entry {
     pub(super) listener: AnyListener,
     pub(super) id: Id,
@@ -72,6 +75,14 @@ impl Listener for Gap {
     }
 }
 
+/// Returns whether a listener took the shortcut that it is offered. One that panics has.
+#[inline(always)]
+pub(super) fn attempt(offer: impl FnOnce() -> bool) -> bool {
+    let mut taken = true;
+    guarded(|| taken = offer());
+    taken
+}
+
 /// What to call on a listener.
 #[derive(Clone, Copy)]
 pub(super) enum Call<'a> {
@@ -95,14 +106,8 @@ impl Entry {
     }
 
     #[inline(always)]
-    pub(super) fn occupy(&mut self, ticket: Ticket) {
-        (self.id, self.since, self.role, self.wants) = (ticket.id, ticket.since, ticket.role, ticket.wants);
-    }
-
-    /// Puts a listener in the place of a stand-in, which has nothing to drop.
-    #[inline(always)]
-    pub(super) fn fill(&mut self, listener: AnyListener) {
-        mem::forget(mem::replace(&mut self.listener, listener));
+    pub(super) fn new(Ticket { id, since, role, wants, .. }: Ticket, listener: AnyListener) -> Self {
+        Self { listener, id, since, role, scheduled: Cell::new(None), wants }
     }
 
     /// Leaves a gap. The listener goes straight to `heir`, because returning it would copy it at every level.
@@ -124,12 +129,9 @@ impl Entry {
             }
     }
 
-    /// Returns whether the listener took the shortcut. One that panics has.
     #[inline(always)]
     pub(super) fn shortcut(&mut self, offer: impl FnOnce(&mut dyn Listener) -> bool) -> bool {
-        let (listener, mut taken) = (&mut *self.listener, true);
-        guarded(|| taken = offer(listener));
-        taken
+        attempt(|| offer(&mut *self.listener))
     }
 
     #[inline(always)]

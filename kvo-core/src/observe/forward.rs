@@ -1,9 +1,10 @@
 //! Passing one object's notices to a listener that lives in another.
 
+use super::AnyListener;
 use super::backlog::{self, Job};
 use super::delivery::{release, try_call};
 use super::entry::{Call, Nobody, Role};
-use super::listener::{AnyListener, Cx, Id, Listener, Site};
+use super::listener::{Cx, Id, Listener, Site};
 use super::subscription::{Subscription, Terms};
 use super::table::Table;
 use crate::dispatch::{self, Stage};
@@ -175,10 +176,15 @@ impl Listener for Arc<Remote> {
 impl Target {
     #[inline(always)]
     fn shortcut(&self, offer: impl FnOnce(&mut Table, &AnyObject) -> bool) -> bool {
-        let Some(host) = self.host.visit() else { return true };
-        let Some(mut turn) = host.books().take_idle_turn() else { return false };
-        let taken = offer(&mut turn, &host);
-        release(turn, &host);
+        let mut taken = true;
+        self.host.visit(
+            #[inline(always)]
+            |host| {
+                let Some(mut turn) = host.books().take_idle_turn() else { return taken = false };
+                taken = offer(&mut turn, host);
+                release(turn, host);
+            },
+        );
         taken
     }
 

@@ -3,13 +3,13 @@
 use super::backlog::Backlog;
 use super::demand::Demand;
 use super::entry::{Role, Ticket};
-use super::list::make_room;
+use super::list::push;
 use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
 use crate::hint::{rarely, unlikely};
 use crate::mailbox::ThreadId;
 use crate::notice::{Payload, Record, Topic, Wants};
-use crate::raw::{AnyObject, Books, Flag};
+use crate::raw::{AnyObject, Books, Flag, WeakObject};
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::mem;
@@ -26,6 +26,8 @@ pub(crate) struct Ledger {
     /// The slot that was freed last. It means nothing while all are taken.
     free: u32,
     taken: u32,
+    /// A removed subscription's pointer to this object, which spares the next one an atomic count.
+    pub(super) spare: Option<WeakObject>,
     pub(super) mail: Vec<Mail>,
     pub(super) backlog: Backlog,
     /// How many threads wait for the bell.
@@ -156,8 +158,7 @@ impl Ledger {
     #[cold]
     fn add_slot(&mut self, site: &Site) {
         self.free = u32::try_from(self.slots.len() + 1).expect("an object has fewer than 2^32 observers") - 1;
-        make_room(&mut self.slots);
-        self.slots.push(Slot {
+        push(&mut self.slots, || Slot {
             generation: 0,
             next_free: 0,
             topic: Topic::NONE,

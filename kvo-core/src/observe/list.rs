@@ -4,11 +4,11 @@
 //! constant time on average, and a walk runs over an array.
 
 use super::entry::{Entry, Role};
-use super::listener::AnyListener;
+use super::{AnyListener, Crowd};
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Topic, Wants};
-use crate::raw::{AnyLabelled, AnyObject};
-use std::{iter, mem, ptr};
+use crate::raw::{AnyLabelled, AnyObject, Desk};
+use std::mem;
 
 /// A topic, and a position in its list.
 pub(super) type Place = (Topic, u32);
@@ -23,35 +23,29 @@ pub(super) struct List {
     pub(super) walking: bool,
 }
 
-/// Doubles a full vector, starting from one. Most keys have one listener, and objects may number millions.
+/// Pushes an item, building it in place. A full vector doubles from one, because most keys have one listener and
+/// objects may number millions.
 #[inline(always)]
-pub(super) fn make_room<T>(items: &mut Vec<T>) {
-    if unlikely(items.len() == items.capacity()) {
+pub(super) fn push<T>(items: &mut Vec<T>, item: impl FnOnce() -> T) {
+    #[cold]
+    fn grow<T>(items: &mut Vec<T>, item: T) {
         items.reserve_exact(items.len().max(1));
+        items.push(item);
     }
+    if items.len() == items.capacity() { grow(items, item()) } else { items.push(item()) }
 }
 
 impl List {
-    /// Adds a gap at the end, to be filled at once.
-    #[inline(always)]
-    pub(super) fn grow(&mut self) -> &mut Entry {
-        make_room(&mut self.entries);
-        // Unlike `push`, this builds the entry where it will stay.
-        self.entries.extend(iter::once_with(Entry::gap));
-        self.entries.last_mut().expect("just added")
-    }
-
     /// `places` is where each slot's entry is.
     #[inline(always)]
     pub(super) fn remove(&mut self, position: usize, places: &mut [Place], heir: &mut Option<AnyListener>) {
-        self.entries[position].vacate(heir);
-        if (position + 1 == self.entries.len()) & !self.walking {
-            // A gap has nothing to drop.
-            mem::forget(self.entries.pop());
-        } else {
-            self.gaps += 1;
-            self.tidy(places);
+        let is_last = (position + 1 == self.entries.len()) & !self.walking;
+        if let Some(last) = self.entries.pop_if(|_| is_last) {
+            return mem::forget(heir.replace(last.listener));
         }
+        self.entries[position].vacate(heir);
+        self.gaps += 1;
+        self.tidy(places);
     }
 
     #[inline]
@@ -70,29 +64,16 @@ impl List {
         }
     }
 
-    /// Tells the listeners for as long as they take the shortcut and nothing `interrupts`. The list must be as it was
-    /// when the write began. Returns the position at which to go on, unless that was all.
+    /// Tells the listeners for as long as they take the shortcut. The list must be as it was when the write began.
+    /// Returns the position at which to go on, unless that was all.
     #[inline(always)]
-    pub(super) fn walk_plainly(
-        &mut self,
-        host: &AnyObject,
-        payload: AnyLabelled<'_>,
-        interrupts: impl Fn() -> bool,
-    ) -> Option<usize> {
-        let mut rest = self.entries.iter_mut();
-        let Some(mut entry) = rest.next() else {
-            rarely();
-            return None;
-        };
-        while !unlikely(!entry.shortcut(|listener| listener.hear_plain(host, payload))) {
-            entry = rest.next()?;
-            if unlikely(interrupts()) {
-                break;
-            }
+    pub(super) fn offer(&mut self, desk: &Desk, host: &AnyObject, payload: AnyLabelled<'_>) -> Option<usize> {
+        if let [only] = &mut *self.entries {
+            return unlikely(!only.shortcut(|listener| listener.hear_plain(host, payload))).then_some(0);
         }
-        // Counting in the loop would slow it.
-        let address = ptr::from_mut(entry).addr();
-        Some((address - self.entries.as_ptr().addr()) / size_of::<Entry>())
+        rarely();
+        let (last, entries) = self.entries.split_last_mut()?;
+        last.listener.lead(Crowd { entries, desk, host, payload })
     }
 
     /// Whether the listeners from a position on need to know only that the key changed.

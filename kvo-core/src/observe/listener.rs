@@ -1,14 +1,12 @@
 //! What the engine calls.
 
-use super::{backlog, subscription};
+use super::{Crowd, backlog, subscription};
 use crate::dispatch::Stage;
 use crate::mailbox::ThreadId;
 use crate::notice::{Notice, Payload};
-use crate::raw::{AnyLabelled, AnyObject, Flag};
-use smallbox::{SmallBox, smallbox};
+use crate::raw::{AnyLabelled, AnyObject, Flag, Kin};
 use std::cell::Cell;
 use std::fmt;
-use std::ops::{Deref, DerefMut};
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -51,6 +49,16 @@ pub(crate) trait Listener {
         false
     }
 
+    /// Has the `crowd` and then itself `hear_plain`.
+    #[inline(always)]
+    fn lead(&mut self, kin: Kin<Self>, crowd: Crowd<'_>) -> Option<usize>
+    where
+        Self: Sized,
+    {
+        let Crowd { host, payload, .. } = crowd;
+        crowd.tell(self, kin, |listener| listener.hear_plain(host, payload))
+    }
+
     /// As `hear_plain`, for a notice that a link forwards under `tag`.
     fn pass_plain(&mut self, _host: &AnyObject, _payload: AnyLabelled<'_>, _tag: u32) -> bool {
         false
@@ -73,32 +81,6 @@ pub(crate) trait Listener {
 
     /// Its host, whose death it subscribed to, is being dropped.
     fn mourn(&mut self) {}
-}
-
-/// A listener of any type. A small one, such as a link or a closure over three words, needs no allocation.
-pub(crate) struct AnyListener(SmallBox<dyn Listener, [usize; 4]>);
-
-impl AnyListener {
-    #[inline(always)]
-    pub(crate) fn new(listener: impl Listener + 'static) -> Self {
-        Self(smallbox!(listener))
-    }
-}
-
-impl Deref for AnyListener {
-    type Target = dyn Listener;
-
-    #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &*self.0
-    }
-}
-
-impl DerefMut for AnyListener {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut *self.0
-    }
 }
 
 /// Where a listener is running.

@@ -6,6 +6,7 @@
 mod backlog;
 mod batching;
 mod bulk;
+mod crowd;
 mod delivery;
 mod demand;
 mod entry;
@@ -26,11 +27,12 @@ mod table;
 mod wait;
 
 pub(crate) use bulk::Epoch;
+pub(crate) use crowd::Crowd;
 pub(crate) use delivery::dealloc;
 pub(crate) use forward::Address;
 pub(crate) use ledger::Ledger;
 pub use listener::ObserverInfo;
-pub(crate) use listener::{AnyListener, Cx, Id, Listener, Site};
+pub(crate) use listener::{Cx, Id, Listener, Site};
 pub(crate) use manual::{changing, did_change, will_change};
 pub(crate) use publish::Plan;
 pub(crate) use reclass::set_class;
@@ -41,6 +43,7 @@ pub use subscription::Observation;
 pub(crate) use subscription::{Subscription, catch_up, observers};
 pub(crate) use table::Table;
 
+pub(crate) use crate::raw::AnyListener;
 use crate::raw::{Desk, Gate};
 use crate::sync::AtomicU64;
 

@@ -1,6 +1,6 @@
 //! The usual write, which meets no other and is delivered from the writer's stack.
 
-use super::delivery::{finish, refresh, release};
+use super::delivery::{finish, release};
 use super::list::List;
 use super::publish::Plan;
 use crate::dispatch::{self, Flush};
@@ -103,7 +103,7 @@ impl<'a> Spot<'a> {
     #[inline(always)]
     fn offer(&mut self, object: &AnyObject, payload: AnyLabelled<'_>) -> Option<usize> {
         let (listeners, desk) = self.list.part();
-        listeners.walk_plainly(object, payload, || desk.has(Flag::Mail))
+        listeners.offer(desk, object, payload)
     }
 }
 
@@ -128,16 +128,14 @@ impl Drop for Aftermath<'_> {
 /// Tells a topic's listeners from a position on.
 #[inline(always)]
 fn go_on<'a, P: Payload>(turn: Turn<'a>, object: &'a AnyObject, topic: Topic, from: usize, payload: P) {
-    if !turn.only_rereads(topic, from) {
+    if !mem::needs_drop::<P>() || !turn.only_rereads(topic, from) {
         return finish(turn, object, topic, from, &payload);
     }
-    // Whatever the old value's drop causes is one of their inputs too.
-    if mem::needs_drop::<P>() {
-        if turn.is_unheard(topic) {
-            // Other writers need not wait for the drop.
-            return release(turn, object);
-        }
-        dispatch::guarded(|| drop(payload));
+    if turn.is_unheard(topic) {
+        // Other writers need not wait for the drop.
+        return release(turn, object);
     }
-    refresh(turn, object, topic, from);
+    // Whatever the old value's drop causes is one of their inputs too.
+    dispatch::guarded(|| drop(payload));
+    finish(turn, object, topic, from, &());
 }

@@ -1,9 +1,10 @@
 //! Adding and removing listeners, and swapping the isa with the first and the last.
 
+use super::AnyListener;
 use super::backlog::{self, Job};
 use super::entry::{Nobody, Role};
 use super::forward::Address;
-use super::listener::{AnyListener, Id, Listener, ObserverInfo, Site};
+use super::listener::{Id, Listener, ObserverInfo, Site};
 use super::table::Mail;
 use crate::class::{Side, Thunk};
 use crate::dispatch;
@@ -40,6 +41,11 @@ pub(crate) struct Subscription {
 impl Subscription {
     #[inline(never)]
     pub(super) fn add(source: &impl HasBooks, terms: &Terms<'_>, listener: AnyListener) -> Self {
+        Self::add_inline(source, terms, listener)
+    }
+
+    #[inline(always)]
+    fn add_inline(source: &impl HasBooks, terms: &Terms<'_>, listener: AnyListener) -> Self {
         let Terms { topic, wants, role, thunk, site } = *terms;
         let mut books = source.open_books();
         let object = books.object();
@@ -52,11 +58,12 @@ impl Subscription {
         }
         object.set_isa(class);
         let ticket = books.register(topic, wants, role, site);
+        let weak = books.spare.take().unwrap_or_else(|| object.downgrade());
         match books.free_table() {
-            Some(table) => table.seat(ticket).fill(listener),
-            None => post(&mut books, Mail::Add(ticket, listener)),
+            Some(table) => table.seat(ticket, listener),
+            None => post(books, Mail::Add(ticket, listener)),
         }
-        Self { object: Some(object.downgrade()), id: ticket.id }
+        Self { object: Some(weak), id: ticket.id }
     }
 
     /// Holds a place for a listener that comes later.
@@ -66,17 +73,27 @@ impl Subscription {
         Self::add(host, &terms, AnyListener::new(Nobody))
     }
 
-    /// Adds a listener of the object's own keys. For `thunk`, see [`Terms`].
-    #[inline(always)]
+    /// Adds a listener of all the object's own keys.
+    pub(crate) fn to_any_key(object: &AnyObject, site: &Site, listener: AnyListener) -> Self {
+        let (topic, wants) = (Topic::ANY_KEY, Wants::CHANGES);
+        Self::add(object, &Terms { topic, wants, role: Role::Listens, thunk: None, site }, listener)
+    }
+
+    /// Adds a listener of one of the object's own keys. For `thunk`, see [`Terms`].
+    #[inline(never)]
     pub(crate) fn new(
         object: &AnyObject,
-        topic: Topic,
+        key: u32,
         thunk: Option<&dyn Thunk>,
         wants: Wants,
         site: &Site,
         listener: AnyListener,
     ) -> Self {
-        Self::add(object, &Terms { topic, wants, role: Role::Listens, thunk, site }, listener)
+        Self::add_inline(
+            object,
+            &Terms { topic: Topic::key(key), wants, role: Role::Listens, thunk, site },
+            listener,
+        )
     }
 
     /// Adds a listener of one stored key, which `start`s with the key's value and then settles. No write falls
@@ -98,7 +115,7 @@ impl Subscription {
             object.lock::<false>(key.name()).lend(|data| {
                 let values = wants.has(Wants::NEW);
                 listener.start(if values { storage.snapshot(object, data, Side::New) } else { Box::new(()) });
-                let subscription = Self::new(object, Topic::key(key.index()), None, wants, site, listener);
+                let subscription = Self::new(object, key.index(), None, wants, site, listener);
                 backlog::post(&mut object.books(), object, Job::Begin(subscription.id));
                 subscription
             })
@@ -176,7 +193,11 @@ impl Drop for Subscription {
         fn end(object: WeakObject, id: Id) {
             object.release_from(
                 #[inline(always)]
-                move |object| remove(object.books(), id),
+                move |object, weak| {
+                    let mut books = object.books();
+                    books.spare.get_or_insert(weak);
+                    remove(books, id);
+                },
             );
         }
         if let Some(object) = self.object.take() {
@@ -200,7 +221,7 @@ pub(super) fn remove(mut books: Books<'_, '_>, id: Id) {
 
 /// Has the table changed before anybody next looks at it.
 #[cold]
-fn post(books: &mut Books<'_, '_>, mail: Mail) {
+fn post(mut books: Books<'_, '_>, mail: Mail) {
     books.mail.push(mail);
     books.raise(Flag::Mail);
 }
@@ -211,7 +232,8 @@ fn send(mut books: Books<'_, '_>, mail: Mail) {
     let displaced = if let Some(table) = books.free_table() {
         Vec::from_iter(table.apply(mail))
     } else {
-        post(&mut books, mail);
+        books.mail.push(mail);
+        books.raise(Flag::Mail);
         // With the flag up, the holder cannot let go without the books. But it may have done so just now.
         let Some(mut turn) = books.take_turn() else { return };
         books.lower(Flag::Mail);

@@ -1,9 +1,10 @@
 //! An object's listeners: a list for each topic, and those that hear only what is forwarded to them.
 
+use super::AnyListener;
 use super::backlog::{relay_later, schedule_settle};
 use super::entry::{Call, Entry, Role, Ticket};
-use super::list::{List, Place};
-use super::listener::{AnyListener, Cx, Id};
+use super::list::{List, Place, push};
+use super::listener::{Cx, Id};
 use crate::dispatch::{Stage, guarded};
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Head, Notice, Phase, Topic, Wants};
@@ -34,9 +35,9 @@ impl Table {
     pub(super) fn apply(&mut self, mail: Mail) -> Option<AnyListener> {
         let mut displaced = None;
         match mail {
-            Mail::Add(ticket, listener) => self.seat(ticket).fill(listener),
+            Mail::Add(ticket, listener) => self.seat(ticket, listener),
             Mail::Fill(id, listener) => match self.entry(id) {
-                Some(entry) => entry.fill(listener),
+                Some(entry) => entry.listener = listener,
                 None => return Some(listener),
             },
             Mail::Remove(id, wants) => self.remove(id, wants, &mut displaced),
@@ -44,28 +45,31 @@ impl Table {
         displaced
     }
 
-    /// Makes an entry, which is still to be given its listener.
     #[inline(always)]
-    pub(super) fn seat(&mut self, ticket: Ticket) -> &mut Entry {
+    pub(super) fn seat(&mut self, ticket: Ticket, listener: AnyListener) {
         let (topic, slot) = (ticket.topic, ticket.id.slot());
-        if unlikely(topic.position() >= self.lists.len() || slot >= self.places.len()) {
-            self.extend_to(topic, slot);
-        }
-        let list = &mut self.lists[topic.position()];
-        self.places[slot] = (topic, list.entries.len() as u32);
+        let (Some(list), Some(place)) = (self.lists.get_mut(topic.position()), self.places.get_mut(slot))
+        else {
+            return self.extend_and_seat(ticket, listener);
+        };
+        *place = (topic, list.entries.len() as u32);
         list.wants = ticket.all;
         if unlikely(topic == Topic::ANY_KEY) {
             self.any_key = ticket.all;
         }
-        let entry = if unlikely(topic == Topic::NONE) { host(&mut self.hosted, slot) } else { list.grow() };
-        entry.occupy(ticket);
-        entry
+        if unlikely(topic == Topic::NONE) {
+            return host(&mut self.hosted, Entry::new(ticket, listener));
+        }
+        push(&mut list.entries, || Entry::new(ticket, listener));
     }
 
     #[cold]
-    fn extend_to(&mut self, topic: Topic, slot: usize) {
+    #[inline(never)]
+    fn extend_and_seat(&mut self, ticket: Ticket, listener: AnyListener) {
+        let (topic, slot) = (ticket.topic, ticket.id.slot());
         self.lists.resize_with(self.lists.len().max(topic.position() + 1), List::default);
         self.places.resize(self.places.len().max(slot + 1), (Topic::NONE, 0));
+        self.seat(ticket, listener);
     }
 
     #[inline(always)]
@@ -116,8 +120,8 @@ impl Table {
         self.lists[topic.position()].only_rereads(from)
     }
 
-    /// Refreshes a topic's listeners from a position on, for as long as they take that shortcut and nothing
-    /// `interrupts`. Returns the position at which to go on, unless that was all.
+    /// Refreshes a topic's listeners from a position on, if they all only reread, for as long as they take that
+    /// shortcut and nothing `interrupts`. Returns the position at which to go on, unless that was all.
     #[inline(always)]
     pub(super) fn refresh_from(
         &mut self,
@@ -127,8 +131,11 @@ impl Table {
         interrupts: impl Fn() -> bool,
     ) -> Option<usize> {
         let Self { lists, hosted, .. } = self;
-        let entries = &mut lists[topic.position()].entries[from..];
-        for (position, entry) in (from..).zip(entries) {
+        let list = &mut lists[topic.position()];
+        if unlikely(!list.only_rereads(from)) {
+            return Some(from);
+        }
+        for (position, entry) in (from..).zip(&mut list.entries[from..]) {
             let entry = match entry.role {
                 Role::Relays(id, _) => ready(hosted, id),
                 _ => Some(entry),
@@ -247,9 +254,10 @@ impl Table {
 }
 
 #[inline(never)]
-fn host(hosted: &mut Vec<Entry>, slot: usize) -> &mut Entry {
+fn host(hosted: &mut Vec<Entry>, entry: Entry) {
+    let slot = entry.id.slot();
     hosted.resize_with(hosted.len().max(slot + 1), Entry::gap);
-    &mut hosted[slot]
+    hosted[slot] = entry;
 }
 
 /// A hosted entry, if it is still there and has begun.

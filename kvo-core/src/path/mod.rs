@@ -18,7 +18,7 @@ use crate::Error;
 use crate::class::Thunk;
 use crate::key::Setter;
 use crate::model::Reference;
-use crate::notice::{SameFn, Topic, Wants};
+use crate::notice::{SameFn, Wants};
 use crate::observe::{AnyListener, Site, Subscription};
 use crate::raw::{AnyObject, is_send};
 use std::any::type_name;
@@ -125,7 +125,7 @@ impl<V> Request<V> {
         let Self { listener, wants, site, .. } = self;
         match self.starts {
             true => Subscription::starting(object, key, thunk, wants, &site, listener),
-            false => Subscription::new(object, Topic::key(key), thunk, wants, &site, listener),
+            false => Subscription::new(object, key, thunk, wants, &site, listener),
         }
     }
 

@@ -3,8 +3,8 @@
 use super::{Reach, Request, Traits, present};
 use crate::change::Options;
 use crate::notice::{Notice, Replaced, Swap, Wants};
-use crate::observe::{AnyListener, Cx, Listener, Site};
-use crate::raw::{AnyLabelled, AnyObject};
+use crate::observe::{AnyListener, Crowd, Cx, Listener, Site};
+use crate::raw::{AnyLabelled, AnyObject, Kin};
 use std::marker::PhantomData;
 
 /// A request for `callback` to hear the object and each new value of a leaf `V`, which can be copied.
@@ -28,6 +28,13 @@ pub(crate) fn present_values<V, R: Reach<V>>(
 
 struct Values<V, R, F>(F, PhantomData<(V, R)>);
 
+impl<V: 'static, R: Reach<V>, F> Values<V, R, F> {
+    #[inline(always)]
+    fn new_in(payload: AnyLabelled<'_>) -> Option<&R::Value> {
+        R::lend(&payload.downcast::<Swap<V>>()?.new)
+    }
+}
+
 impl<V: 'static, R: Reach<V>, F: FnMut(&AnyObject, &R::Value)> Listener for Values<V, R, F> {
     fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) {
         let change = notice.get::<Replaced<V>>().filter(|_| !notice.head.more);
@@ -37,10 +44,15 @@ impl<V: 'static, R: Reach<V>, F: FnMut(&AnyObject, &R::Value)> Listener for Valu
     }
 
     fn hear_plain(&mut self, host: &AnyObject, payload: AnyLabelled<'_>) -> bool {
-        let Some(new) = payload.downcast::<Swap<V>>().and_then(|swap| R::lend(&swap.new)) else {
-            return false;
-        };
-        self.0(host, new);
-        true
+        Self::new_in(payload).map(|new| self.0(host, new)).is_some()
+    }
+
+    #[inline(always)]
+    fn lead(&mut self, kin: Kin<Self>, crowd: Crowd<'_>) -> Option<usize> {
+        let (host, Some(new)) = (crowd.host, Self::new_in(crowd.payload)) else { return Some(0) };
+        crowd.tell(self, kin, |listener| {
+            listener.0(host, new);
+            true
+        })
     }
 }

@@ -9,8 +9,9 @@ use crate::observe::Info;
 use crate::sync::{AtomicPtr, AtomicU8, AtomicU32, Ordering, fence};
 use std::alloc::{self, Layout};
 use std::any::{Any, TypeId, type_name};
+use std::mem::{self, MaybeUninit};
+use std::process;
 use std::ptr::{self, NonNull};
-use std::{mem, process};
 
 /// The struct has a superclass, so the part that a handle's type names may lie anywhere in it.
 pub(super) const INHERITS: u8 = 1;
@@ -36,7 +37,7 @@ pub(super) struct Header {
 
 #[repr(C)]
 struct Allocation<T> {
-    header: Header,
+    header: MaybeUninit<Header>,
     data: T,
 }
 
@@ -49,13 +50,19 @@ pub(crate) struct Shape {
     /// From the start of the allocation to the struct.
     pub(crate) offset: usize,
     erase: fn(NonNull<u8>) -> NonNull<dyn Data>,
+    /// Takes the start of an allocation whose struct nothing will use again.
+    pub(super) drop: unsafe fn(NonNull<Header>),
     /// The superclass of a given type, found in one call. Indexed by whether the struct is borrowed uniquely.
     find: [Find; 2],
 }
 
-/// Takes a struct that is borrowed as its index says, and gives a pointer to a value of that type in it.
 type Find = unsafe fn(NonNull<u8>, TypeId) -> Option<NonNull<()>>;
 
+/// A pointer to the value of that type in the struct.
+///
+/// # Safety
+///
+/// `data` must be a `T` that the caller has borrowed, uniquely if `UNIQUE`.
 unsafe fn find<T: Data, const UNIQUE: bool>(data: NonNull<u8>, type_id: TypeId) -> Option<NonNull<()>> {
     let mut data = data.cast::<T>();
     // SAFETY: the caller has borrowed it so, and the result points into that borrow.
@@ -76,6 +83,10 @@ impl Shape {
             layout: Layout::new::<Allocation<T>>(),
             offset: mem::offset_of!(Allocation<T>, data),
             erase: |data| data.cast::<T>(),
+            // SAFETY: the caller vouches for the allocation, which holds a `T`.
+            drop: |start| unsafe {
+                ptr::drop_in_place(&raw mut (*start.cast::<Allocation<T>>().as_ptr()).data)
+            },
             find: [find::<T, false>, find::<T, true>],
         }
     }
@@ -170,15 +181,23 @@ impl AnyObject {
     /// # Safety
     ///
     /// Unless `local`, `T` must be `Send + Sync`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn allocate<T: Data>(
-        class: &'static Class,
+        class: impl FnOnce() -> &'static Class,
         data: T,
         local: bool,
         inherits: bool,
     ) -> Self {
+        // The struct goes in before anything can panic, so that it is built in place.
+        let mut boxed = Box::<Allocation<T>>::new_uninit();
+        // SAFETY: the box is ours, and the struct is its only field that must be initialised.
+        let mut boxed = unsafe {
+            (&raw mut (*boxed.as_mut_ptr()).data).write(data);
+            boxed.assume_init()
+        };
+        let class = class();
         assert!(class.shape().type_id == TypeId::of::<T>());
-        let header = Header {
+        boxed.header.write(Header {
             isa: AtomicPtr::new(ptr::from_ref(class).cast_mut()),
             info: AtomicPtr::new(ptr::null_mut()),
             lock: Lock::new(),
@@ -186,14 +205,14 @@ impl AnyObject {
             weak: AtomicU32::new(1),
             owner: local.then(ThreadId::current),
             flags: AtomicU8::new(if inherits { INHERITS } else { 0 }),
-        };
-        Self(NonNull::from(Box::leak(Box::write(Box::new_uninit(), Allocation { header, data }))).cast())
+        });
+        Self(NonNull::from(Box::leak(boxed)).cast())
     }
 
     /// An instance of the root class, which has no keys. It hosts listeners that belong to no other object.
     pub(crate) fn anchor(local: bool) -> Self {
         // SAFETY: `()` is `Send + Sync`.
-        unsafe { Self::allocate(Class::root(), (), local, false) }
+        unsafe { Self::allocate(Class::root, (), local, false) }
     }
 
     #[inline(always)]
@@ -299,8 +318,9 @@ impl AnyObject {
     }
 
     pub(super) fn data(&self) -> NonNull<dyn Data> {
-        // SAFETY: the header is ours.
-        unsafe { data_of(self.0) }
+        let shape = self.isa().shape();
+        // SAFETY: the shape is this allocation's, so the offset lies inside it.
+        (shape.erase)(unsafe { self.0.byte_add(shape.offset) }.cast())
     }
 
     #[inline]
@@ -327,17 +347,6 @@ impl AnyObject {
             // SAFETY: that was the last strong pointer. The weak count they held passes to the argument.
             unsafe { super::teardown::destroy(WeakObject(self.0)) }
         }
-    }
-}
-
-/// # Safety
-///
-/// `header` must point to a live allocation.
-pub(super) unsafe fn data_of(header: NonNull<Header>) -> NonNull<dyn Data> {
-    // SAFETY: the class's shape is that of this allocation, so the offset lies inside it.
-    unsafe {
-        let shape = header.as_ref().isa().shape();
-        (shape.erase)(header.byte_add(shape.offset).cast())
     }
 }
 
@@ -395,23 +404,25 @@ impl WeakObject {
     /// The object, unless it is gone or belongs to another thread.
     #[inline(always)]
     pub(crate) fn upgrade(&self) -> Option<AnyObject> {
-        self.enter().map(|(object, _)| object)
+        self.enter(|object, _| object)
     }
 
-    /// As `upgrade`, with what [`Header::enter`] would return.
+    /// Gives `f` what `upgrade` and [`Header::enter`] would return. It is compiled once for each kind.
     #[inline(always)]
-    pub(super) fn enter(&self) -> Option<(AnyObject, bool)> {
-        let (strong, owner) = (&self.header().strong, self.owner());
-        if let Some(owner) = owner {
-            if unlikely(!owner.is_current()) || unlikely(strong.load(Ordering::Relaxed) == 0) {
-                return None;
-            }
-            increment(strong, true);
-        } else {
+    pub(super) fn enter<R>(&self, f: impl FnOnce(AnyObject, bool) -> R) -> Option<R> {
+        let strong = &self.header().strong;
+        let Some(owner) = self.owner() else {
             let next = |count| (count != 0).then(|| count + 1);
             check_count(strong.fetch_update(Ordering::Acquire, Ordering::Relaxed, next).ok()?);
+            return Some(f(AnyObject(self.0), false));
+        };
+        let count = strong.load(Ordering::Relaxed);
+        if unlikely(!owner.is_current()) || unlikely(count == 0) {
+            return None;
         }
-        Some((AnyObject(self.0), owner.is_some()))
+        check_count(count);
+        strong.store(count + 1, Ordering::Relaxed);
+        Some(f(AnyObject(self.0), true))
     }
 }
 

@@ -1,10 +1,9 @@
 //! Dropping objects and listeners in bounded stack, however long the chain that they form.
 
-use super::object::{WeakObject, data_of};
+use super::object::WeakObject;
 use crate::sync::{Ordering, thread_local};
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::ptr;
 
 /// What is this deep in other drops waits for the outermost one.
 const MAX_DEPTH: u32 = 16;
@@ -106,7 +105,7 @@ unsafe fn drop_contents(object: WeakObject) {
         #[inline]
         fn drop(&mut self) {
             // SAFETY: with no strong pointer left, nothing borrows the struct or will use it again.
-            unsafe { ptr::drop_in_place(data_of(self.0.0).as_ptr()) }
+            unsafe { (self.0.header().isa().shape().drop)(self.0.0) }
         }
     }
 

@@ -30,8 +30,8 @@ unsafe impl<R, K: ThreadSafe> Send for Ref<R, K> {}
 unsafe impl<R, K: ThreadSafe> Sync for Ref<R, K> {}
 
 impl<R: 'static, K: Kind> Ref<R, K> {
-    #[inline]
-    pub(crate) fn new<T: Data + SyncIf<K>>(class: &'static Class, data: T) -> Self {
+    #[inline(always)]
+    pub(crate) fn new<T: Data + SyncIf<K>>(class: impl FnOnce() -> &'static Class, data: T) -> Self {
         let inherits = TypeId::of::<T>() != TypeId::of::<R>();
         // SAFETY: `SyncIf` promises `Send + Sync` unless `K` is local.
         let object = unsafe { AnyObject::allocate(class, data, K::LOCAL, inherits) };

@@ -1,7 +1,6 @@
 //! A short-lived strong pointer, which checks the thread once and not at every step.
 
 use super::{AnyObject, Books, WeakObject};
-use crate::mailbox::ThreadId;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
@@ -14,26 +13,37 @@ pub(crate) struct Visit {
 }
 
 impl WeakObject {
-    /// As [`upgrade`](Self::upgrade).
+    /// Runs `f` on the object, unless that is gone or belongs to another thread.
     #[inline(always)]
-    pub(crate) fn visit(&self) -> Option<Visit> {
-        let (object, local) = self.enter()?;
-        Some(Visit { object: ManuallyDrop::new(object), local, thread: PhantomData })
+    pub(crate) fn visit<R>(&self, f: impl FnOnce(&Visit) -> R) -> Option<R> {
+        self.enter(
+            #[inline(always)]
+            |object, local| f(&Visit { object: ManuallyDrop::new(object), local, thread: PhantomData }),
+        )
     }
 
-    /// Takes something off the object with `release`, unless it has gone. For a local object of another thread,
-    /// that thread does so later.
+    /// Takes something off the object with `release`, which is also given this pointer, unless the object has gone.
+    /// For a local object of another thread, that thread does so later.
     #[inline(always)]
-    pub(crate) fn release_from(self, release: impl FnOnce(&Visit) + Send + 'static) {
+    pub(crate) fn release_from(self, release: impl FnOnce(&Visit, Self) + Copy + Send + 'static) {
         #[cold]
-        fn send_back(owner: ThreadId, object: WeakObject, release: impl FnOnce(&Visit) + Send + 'static) {
-            // If the thread has ended, only the pointer is left to drop.
-            _ = owner.send_back(Box::new(move || _ = object.visit().as_ref().map(release)));
+        fn send_back(object: WeakObject, release: impl FnOnce(&Visit, WeakObject) + Send + 'static) {
+            if let Some(owner) = object.owner().filter(|owner| !owner.is_current() && !object.is_last()) {
+                // If the thread has ended, only the pointer is left to drop.
+                _ = owner
+                    .send_back(Box::new(move || _ = object.visit(|visit| release(visit, object.clone()))));
+            }
         }
-        if let Some(visit) = self.visit() {
-            release(&visit);
-        } else if let Some(owner) = self.owner().filter(|owner| !owner.is_current() && !self.is_last()) {
-            send_back(owner, self, release);
+        // Its count passes to `release`, and from then on the visit keeps the allocation.
+        let this = ManuallyDrop::new(self);
+        if this
+            .visit(
+                #[inline(always)]
+                |visit| release(visit, Self(this.0)),
+            )
+            .is_none()
+        {
+            send_back(ManuallyDrop::into_inner(this), release);
         }
     }
 }
