@@ -69,6 +69,14 @@ struct Cause {
     origin: Origin,
 }
 
+impl Cause {
+    #[inline(always)]
+    fn enter(self) {
+        DEPTH.with(|depth| depth.set(self.depth));
+        ORIGIN.with(|origin| origin.set(self.origin));
+    }
+}
+
 #[derive(Default)]
 struct Queues {
     stages: [VecDeque<(Task, Cause)>; 4],
@@ -76,28 +84,21 @@ struct Queues {
     panic: Option<Box<dyn Any + Send>>,
 }
 
-struct Dispatch {
-    /// Never dropped, so that objects still work in other thread-locals' destructors. `Cleanup` frees it.
-    queues: RefCell<ManuallyDrop<Queues>>,
-    cause: Cell<Cause>,
-    batches: Cell<u32>,
-    /// Set once a feedback loop is found, to whether the thread was unwinding then.
-    halted: Cell<Option<bool>>,
-}
-
 thread_local! {
-    static DISPATCH: Dispatch = const {
-        Dispatch {
-            queues: RefCell::new(ManuallyDrop::new(Queues {
-                stages: [const { VecDeque::new() }; 4],
-                batch_end: VecDeque::new(),
-                panic: None,
-            })),
-            cause: Cell::new(Cause { depth: 0, origin: Origin(0) }),
-            batches: Cell::new(0),
-            halted: Cell::new(None),
-        }
+    /// Never dropped, so that objects still work in other thread-locals' destructors. `Cleanup` frees it.
+    static QUEUES: RefCell<ManuallyDrop<Queues>> = const {
+        RefCell::new(ManuallyDrop::new(Queues {
+            stages: [const { VecDeque::new() }; 4],
+            batch_end: VecDeque::new(),
+            panic: None,
+        }))
     };
+    /// The two halves of the running task's [`Cause`].
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    static ORIGIN: Cell<Origin> = const { Cell::new(Origin(0)) };
+    static BATCHES: Cell<u32> = const { Cell::new(0) };
+    /// Set once a feedback loop is found, to whether the thread was unwinding then.
+    static HALTED: Cell<Option<bool>> = const { Cell::new(None) };
     static CLEANUP: Cleanup = const { Cleanup };
 }
 
@@ -111,16 +112,14 @@ impl Drop for Cleanup {
 
 #[inline(always)]
 fn with_queues<R>(f: impl FnOnce(&mut Queues) -> R) -> R {
-    with_local(&DISPATCH, |dispatch| f(&mut dispatch.queues.borrow_mut()))
+    with_local(&QUEUES, |queues| f(&mut queues.borrow_mut()))
 }
 
 /// Queues a task. The caller, or a caller of it, must hold a [`Flush`].
 #[inline(always)]
 pub(crate) fn schedule(stage: Stage, task: Task) {
-    let cause = with_local(&DISPATCH, |dispatch| dispatch.cause.get());
-    with_queues(|queues| {
-        queues.stages[stage as usize].push_back((task, Cause { depth: cause.depth + 1, ..cause }))
-    });
+    let cause = Cause { depth: DEPTH.with(Cell::get) + 1, origin: origin() };
+    with_queues(|queues| queues.stages[stage as usize].push_back((task, cause)));
     pause::set_work(true);
 }
 
@@ -181,17 +180,15 @@ fn flush() {
     while let Some((task, cause)) =
         with_queues(|queues| queues.stages.iter_mut().find_map(VecDeque::pop_front))
     {
-        with_local(&DISPATCH, |dispatch| dispatch.cause.set(cause));
+        cause.enter();
         match runaway.count(cause.depth, with_queues(|queues| queues.stages[0].len())) {
             None => guarded(|| (task.run)(&task.object, task.argument)),
             Some(watch) => run_watched(watch, &task, cause.depth),
         }
         guarded(|| drop(task));
     }
-    with_local(&DISPATCH, |dispatch| {
-        dispatch.cause.take();
-        dispatch.halted.take();
-    });
+    Cause::default().enter();
+    HALTED.with(Cell::take);
     let panic = with_queues(|queues| {
         let panic = queues.panic.take();
         // Keep the buffers for the next write, unless they grew large or nobody is left to free them.
@@ -217,46 +214,53 @@ fn run_watched(watch: &mut Watch, task: &Task, depth: u32) {
         watch.check(task, depth, waiting[0], caused.map(|(task, _)| task))
     });
     if let Some(message) = verdict {
-        with_local(&DISPATCH, |dispatch| dispatch.halted.set(Some(thread::panicking())));
+        HALTED.with(|halted| halted.set(Some(thread::panicking())));
         guarded(|| panic!("{message}"));
     }
 }
 
 /// Ends a feedback loop by unwinding out of each observer that would feed it. What has landed is still delivered.
+#[inline]
 pub(crate) fn refuse_if_halted() {
     // A write in a destructor that this very unwinding runs must not panic again.
-    if with_local(&DISPATCH, |dispatch| dispatch.halted.get()) == Some(thread::panicking()) {
+    if HALTED.with(Cell::get).is_some_and(|unwinding| unwinding == thread::panicking()) {
         panic::resume_unwind(Box::new("a feedback loop was stopped"));
     }
 }
 
+#[inline]
 pub(crate) fn origin() -> Origin {
-    with_local(&DISPATCH, |dispatch| dispatch.cause.get().origin)
+    ORIGIN.with(Cell::get)
 }
 
 /// Runs `f` as one write that comes from `origin`.
 pub(crate) fn with_origin<R>(origin: Origin, f: impl FnOnce() -> R) -> R {
-    struct Restore(Cause);
+    deferring(|| acting_as(origin, f))
+}
+
+/// As [`with_origin`], for a caller that has paused deliveries.
+#[inline(always)]
+pub(crate) fn acting_as<R>(origin: Origin, f: impl FnOnce() -> R) -> R {
+    struct Restore(Origin);
 
     impl Drop for Restore {
+        #[inline(always)]
         fn drop(&mut self) {
-            with_local(&DISPATCH, |dispatch| dispatch.cause.set(self.0));
+            ORIGIN.with(|origin| origin.set(self.0));
         }
     }
 
-    deferring(|| {
-        let _restore = with_local(&DISPATCH, |dispatch| {
-            Restore(dispatch.cause.replace(Cause { origin, ..dispatch.cause.get() }))
-        });
-        f()
-    })
+    let _restore = Restore(ORIGIN.with(|current| current.replace(origin)));
+    f()
 }
 
+#[inline]
 pub(crate) fn is_batching() -> bool {
-    with_local(&DISPATCH, |dispatch| dispatch.batches.get()) > 0
+    BATCHES.with(Cell::get) > 0
 }
 
 /// Queues a task for the end of the outermost batch.
+#[inline(always)]
 pub(crate) fn at_batch_end(task: Task) {
     with_queues(|queues| queues.batch_end.push_back(task));
     pause::set_work(true);
@@ -287,7 +291,7 @@ pub fn batch<R>(f: impl FnOnce() -> R) -> R {
 
     impl Drop for End {
         fn drop(&mut self) {
-            with_local(&DISPATCH, |dispatch| dispatch.batches.set(self.0));
+            BATCHES.with(|batches| batches.set(self.0));
             if self.0 == 0 {
                 while let Some(task) = with_queues(|queues| queues.batch_end.pop_front()) {
                     guarded(move || (task.run)(&task.object, task.argument));
@@ -297,8 +301,7 @@ pub fn batch<R>(f: impl FnOnce() -> R) -> R {
     }
 
     deferring(|| {
-        let _end =
-            with_local(&DISPATCH, |dispatch| End(dispatch.batches.replace(dispatch.batches.get() + 1)));
+        let _end = BATCHES.with(|batches| End(batches.replace(batches.get() + 1)));
         f()
     })
 }

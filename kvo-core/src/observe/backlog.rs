@@ -10,11 +10,14 @@ use super::listener::Id;
 use super::wait::{Wait, ring};
 use super::{proxy, staging};
 use crate::dispatch::{self, Stage, Task, guarded};
+use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
-use crate::notice::{Head, Notice, Phase, Record, Topic};
+use crate::notice::{Head, Notice, Payload, Phase, Record, Topic};
 use crate::raw::{AnyObject, Books, Flag, Turn};
 use std::collections::VecDeque;
 
+/// Its tag is a whole word, so that it is moved in whole words.
+#[repr(usize)]
 pub(super) enum Job {
     Change(Record),
     /// A notice for one listener, under a tag.
@@ -29,10 +32,15 @@ pub(super) enum Job {
     FollowUp(Topic),
 }
 
+/// A job without a thread is run by whoever has the turn when it comes up.
+type Jobs = VecDeque<(Option<ThreadId>, Job)>;
+
+/// An empty queue keeps room for this many jobs.
+const KEPT: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Backlog {
-    /// A job without a thread is run by whoever has the turn when it comes up.
-    jobs: VecDeque<(Option<ThreadId>, Job)>,
+    jobs: Jobs,
     /// The ticket of the first job.
     started: u64,
     /// The turn's holder has kept a writer waiting for too long, and has not moved since.
@@ -44,6 +52,7 @@ pub(super) struct Backlog {
 }
 
 impl Backlog {
+    #[inline(always)]
     pub(super) fn next_ticket(&self) -> u64 {
         self.started + self.jobs.len() as u64
     }
@@ -52,7 +61,17 @@ impl Backlog {
         self.stalled
     }
 
+    /// Whether another thread has to wait for what comes of the first job, if this one runs it.
     #[inline(always)]
+    fn is_errand(&self) -> bool {
+        match &self.jobs[0] {
+            // A new listener hears a staged change that is queued ahead of its `Begin`, and first shows its initial value.
+            (thread, Job::Change(record)) => thread.is_none() && record.head.batched || self.beginning > 0,
+            (thread, Job::Begin(_)) => !thread.is_some_and(ThreadId::is_current),
+            _ => false,
+        }
+    }
+
     fn count(&mut self, job: &Job, step: i32) {
         match job {
             Job::Forwarded(..) => self.forwarded = self.forwarded.wrapping_add_signed(step),
@@ -74,21 +93,57 @@ impl Backlog {
 }
 
 /// Queues a job for this thread.
-pub(super) fn post(books: &mut Books<'_, '_>, object: &AnyObject, job: Job) {
-    let key = if let Job::Change(record) = &job { record.head.topic.key_index() } else { None };
-    let run = if matches!(job, Job::Begin(_)) { see_begun } else { see_through };
-    let ticket = books.backlog.next_ticket();
-    push(books, Some(ThreadId::current()), job);
-    dispatch::schedule(Stage::Deliver, Task { key, ..Task::new(object, run, ticket) });
+#[inline(never)]
+pub(super) fn post(books: &mut Books<'_, '_>, job: Job) {
+    match job {
+        Job::Change(Record { head, payload }) => return post_change(books, head, payload),
+        Job::Begin(_) => await_next(books, see_begun, None),
+        _ => await_next(books, see_through, None),
+    }
+    books.backlog.count(&job, 1);
+    push(books, Some(ThreadId::current()), || job);
 }
 
-/// Queues a job. One for nobody in particular must be followed by one that a thread waits for.
-pub(super) fn push(books: &mut Books<'_, '_>, thread: Option<ThreadId>, job: Job) {
+/// As [`post`], for a caller that has not opened the books.
+#[inline(never)]
+pub(super) fn post_to(host: &AnyObject, job: Job) {
+    post(&mut host.books(), job);
+}
+
+/// As [`post`]. It takes the record in parts, which stay in registers: copying a whole one stalls the processor.
+#[inline(always)]
+pub(super) fn post_change(books: &mut Books<'_, '_>, head: Head, payload: Box<dyn Payload>) {
+    await_next(books, see_through, head.topic.key_index());
+    push(books, Some(ThreadId::current()), || Job::Change(Record { head, payload }));
+}
+
+/// Queues a change for nobody in particular. It must be followed by a job that a thread waits for.
+pub(super) fn leave_change(books: &mut Books<'_, '_>, head: Head, payload: Box<dyn Payload>) {
+    push(books, None, || Job::Change(Record { head, payload }));
+}
+
+/// Has this thread `run` the ticket that is given out next.
+#[inline(always)]
+fn await_next(books: &Books<'_, '_>, run: fn(&AnyObject, u64), key: Option<u32>) {
+    let task = Task::new(books.object(), run, books.backlog.next_ticket());
+    dispatch::schedule(Stage::Deliver, Task { key, ..task });
+}
+
+#[inline(always)]
+fn push(books: &mut Books<'_, '_>, thread: Option<ThreadId>, job: impl FnOnce() -> Job) {
+    #[cold]
+    fn grow(jobs: &mut Jobs, item: (Option<ThreadId>, Job)) {
+        jobs.reserve_exact(jobs.len().max(1));
+        jobs.push_back(item);
+    }
     if books.backlog.jobs.is_empty() {
         books.raise(Flag::Jobs);
     }
-    books.backlog.count(&job, 1);
-    books.backlog.jobs.push_back((thread, job));
+    // As in `list::push`.
+    match &mut books.backlog.jobs {
+        jobs if jobs.len() == jobs.capacity() => grow(jobs, (thread, job())),
+        jobs => jobs.push_back((thread, job())),
+    }
 }
 
 #[inline]
@@ -96,7 +151,7 @@ pub(super) fn schedule_settle(host: &AnyObject, id: Id, stage: Stage) {
     fn settle(host: &AnyObject, id: u64) {
         let id = Id(id);
         if !try_call(host, id, Call::Settle) {
-            post(&mut host.books(), host, Job::Settle(id));
+            post_to(host, Job::Settle(id));
         }
     }
     dispatch::schedule(stage, Task::new(host, settle, id.0));
@@ -108,7 +163,7 @@ pub(super) fn relay_later(host: &AnyObject, id: Id, tag: u32, notice: &Notice<'_
     let behind = host.info().desk.has(Flag::Jobs) && host.books().backlog.forwarded > 0;
     if behind {
         let job = Job::Forwarded(id, tag, notice.to_record());
-        post(&mut host.books(), host, job);
+        post_to(host, job);
     }
     behind
 }
@@ -173,33 +228,39 @@ pub(super) fn hand_over<'a>(mut turn: Turn<'a>, object: &'a AnyObject) {
 }
 
 /// Unlocks the books after the backlog has moved.
+#[inline(always)]
 fn moved(mut books: Books<'_, '_>) {
     books.backlog.stalled = false;
     ring(books);
 }
 
+#[inline(always)]
 fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
-    let (thread, job) = books.backlog.jobs.pop_front().expect("the caller saw a job");
-    books.backlog.count(&job, -1);
-    let is_errand = match &job {
-        // A new listener hears a staged change that was queued ahead of its `Begin`, and first shows its initial value.
-        Job::Change(record) => thread.is_none() && record.head.batched || books.backlog.beginning > 0,
-        Job::Begin(_) => !thread.is_some_and(ThreadId::is_current),
-        _ => false,
-    };
-    if is_errand {
+    if unlikely(books.backlog.is_errand()) {
         let ticket = books.backlog.started;
         proxy::begin(&mut books, ticket);
     }
-    books.backlog.started += 1;
-    if books.backlog.jobs.is_empty() {
-        books.lower(Flag::Jobs);
-        books.backlog.jobs.shrink_to(64);
+    match books.backlog.jobs.pop_front().expect("the caller saw a job").1 {
+        Job::Change(Record { head, payload }) => {
+            start(books, turn, object);
+            guarded(
+                #[inline(always)]
+                || {
+                    dispatch::acting_as(head.origin, || deliver(turn, object, head, &*payload));
+                    drop(payload);
+                },
+            );
+        }
+        job => run_other(books, turn, object, job),
     }
-    moved(books);
-    open_mail(turn, object);
+}
+
+#[inline(never)]
+fn run_other(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject, job: Job) {
+    books.backlog.count(&job, -1);
+    start(books, turn, object);
     guarded(|| match job {
-        Job::Change(record) => dispatch::with_origin(record.head.origin, || deliver(turn, object, record)),
+        Job::Change(_) => unreachable!("`run_next` delivers changes"),
         Job::Forwarded(id, tag, record) => turn.call(object, id, Call::Hear(tag, &record.notice())),
         Job::Missed(id, tag) => turn.call(object, id, Call::Missed(tag)),
         Job::Begin(id) => turn.begin(object, id),
@@ -211,16 +272,30 @@ fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
     });
 }
 
-fn deliver(turn: &mut Turn<'_>, object: &AnyObject, record: Record) {
-    let Record { head, ref payload } = record;
+/// Unlocks the books for a job that has been taken from the queue.
+#[inline(always)]
+fn start(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
+    books.backlog.started += 1;
+    if books.backlog.jobs.is_empty() {
+        books.lower(Flag::Jobs);
+        if unlikely(books.backlog.jobs.capacity() > KEPT) {
+            books.backlog.jobs = Jobs::new();
+        }
+    }
+    moved(books);
+    open_mail(turn, object);
+}
+
+#[inline(always)]
+fn deliver(turn: &mut Turn<'_>, object: &AnyObject, head: Head, payload: &dyn Payload) {
     if (head.batched || head.manual) && !head.continues && !head.more && payload.is_void() {
         if head.stale {
-            broadcast(turn, object, &Notice::new(Head { phase: Phase::Silent, ..head }, &**payload));
+            broadcast(turn, object, &Notice::new(Head { phase: Phase::Silent, ..head }, payload));
         }
-        return broadcast(turn, object, &Notice::new(Head { void: true, ..head }, &**payload));
+        return broadcast(turn, object, &Notice::new(Head { void: true, ..head }, payload));
     }
     if head.owes_prior && !head.continues {
-        broadcast(turn, object, &Notice::new(Head { phase: Phase::Prior, ..head }, &**payload));
+        broadcast(turn, object, &Notice::new(Head { phase: Phase::Prior, ..head }, payload));
     }
-    broadcast(turn, object, &record.notice());
+    broadcast(turn, object, &Notice::new(head, payload));
 }

@@ -151,7 +151,7 @@ impl Listener for Target {
     /// giving it back runs the jobs that other threads have left meanwhile.
     fn mourn(&mut self) {
         if let Some(host) = self.host.upgrade() {
-            backlog::post(&mut host.books(), &host, Job::Forwarded(self.id, self.tag, Record::bare(DEATH)));
+            backlog::post_to(&host, Job::Forwarded(self.id, self.tag, Record::bare(DEATH)));
         }
     }
 }
@@ -198,7 +198,7 @@ impl Target {
         let Some(host) = self.host.upgrade() else { return };
         if !try_call(&host, self.id, Call::Hear(self.tag, notice)) {
             let record = if self.values { notice.to_record() } else { Record::bare(notice.head) };
-            backlog::post(&mut host.books(), &host, Job::Forwarded(self.id, self.tag, record));
+            backlog::post_to(&host, Job::Forwarded(self.id, self.tag, record));
         }
     }
 }
@@ -254,7 +254,6 @@ impl Remote {
         let Target { ref host, id, tag, .. } = self.target;
         let Some(host) = host.upgrade() else { return };
         let jobs = records.into_iter().map(|record| Job::Forwarded(id, tag, record.into_inner()));
-        jobs.chain(missed.then_some(Job::Missed(id, tag)))
-            .for_each(|job| backlog::post(&mut host.books(), &host, job));
+        jobs.chain(missed.then_some(Job::Missed(id, tag))).for_each(|job| backlog::post_to(&host, job));
     }
 }

@@ -92,6 +92,7 @@ struct Slot {
 
 impl Books<'_, '_> {
     /// Counts something that every write has to consult the ledger about, or with `false` its end.
+    #[inline(always)]
     pub(super) fn caution(&mut self, begins: bool) {
         self.cautions = if begins { self.cautions + 1 } else { self.cautions - 1 };
         match (begins, self.cautions) {

@@ -43,12 +43,12 @@ pub(crate) fn will_change(object: &AnyObject, key: u32) {
     let wants = data.books().wants(topic);
     let record = Record { head, payload: snapshot(&data, key, Side::Old, wants.has(Wants::OLD)) };
     if wants.has(Wants::SILENT) {
-        enqueue(data.books(), object, Record::bare(Head { phase: Phase::Silent, manual: true, ..head }));
+        enqueue(data.books(), Record::bare(Head { phase: Phase::Silent, manual: true, ..head }));
     }
     if wants.has(Wants::PRIOR) {
         data.books().topic(topic).announced = true;
         let prior = data.lend(|_| record.notice().to_record());
-        enqueue(data.books(), object, prior);
+        enqueue(data.books(), prior);
     }
     data.books().caution(true);
     data.books().attachment::<Wills>().0.push(Will { thread: ThreadId::current(), record });
@@ -81,7 +81,7 @@ pub(crate) fn did_change(object: &AnyObject, key: u32) {
         return;
     }
     will.head = Head { phase: Phase::Final, manual: true, origin: dispatch::origin(), ..will.head };
-    _merged = enqueue(data.books(), object, will);
+    _merged = enqueue(data.books(), will);
 }
 
 #[track_caller]

@@ -1,13 +1,13 @@
 //! The writer's side: from a change made under the data lock to its delivery.
 
 use super::backlog::{self, Job};
-use super::batching::enqueue;
+use super::batching::{enqueue, enqueue_inline};
 use super::delivery::{broadcast, release};
 use super::ledger::{Landing, Staged};
 use super::staging::{land_if_still_staged, land_into};
 use super::table::Mail;
 use crate::notice::{Head, Notice, Payload, Phase, Record, Topic, Wants};
-use crate::raw::{AnyObject, Books, Packed, Writing};
+use crate::raw::{AnyObject, Books, HasBooks, Held, Packed, Writing};
 use crate::{dispatch, pause};
 use std::mem;
 
@@ -85,9 +85,10 @@ impl Plan {
     /// Queues the key's whole value for the listeners that mirror it.
     pub(crate) fn resync<V>(&self, slot: &Writing<'_, V>, value: Box<dyn Payload>) {
         slot.books().topic(self.topic).resynced = self.seq;
-        enqueue(slot.books(), slot.object(), Record { head: self.head(Phase::Silent), payload: value });
+        enqueue(slot.books(), Record { head: self.head(Phase::Silent), payload: value });
     }
 
+    #[inline(always)]
     fn head(&self, phase: Phase) -> Head {
         let owes_prior = phase == Phase::Final && self.wants.has(Wants::PRIOR);
         Head {
@@ -101,15 +102,18 @@ impl Plan {
     /// Unlocks, and delivers the change, or queues it if it has to wait.
     #[inline(always)]
     pub(crate) fn publish<V, P: Payload>(self, slot: Writing<'_, V>, payload: P) {
-        self.publish_packed(Packed::new(slot), payload);
+        if self.direct && !self.wants.has(Wants::PRIOR) && pause::is_idle() {
+            self.publish_directly(Packed::new(slot), payload);
+        } else {
+            self.publish_later(Packed::new(slot), Box::new(payload));
+        }
     }
 
     #[inline(never)]
-    fn publish_packed<V, P: Payload>(self, slot: Packed<'_, V>, payload: P) {
+    fn publish_directly<V, P: Payload>(self, slot: Packed<'_, V>, payload: P) {
         let slot = slot.unpack();
-        let direct = self.direct && !self.wants.has(Wants::PRIOR) && pause::is_idle();
-        let turn = if direct { slot.books().take_idle_turn() } else { None };
-        let Some(mut turn) = turn else { return self.publish_later(slot, Box::new(payload)) };
+        let turn = slot.books().take_idle_turn();
+        let Some(mut turn) = turn else { return self.publish_later(Packed::new(slot), Box::new(payload)) };
         let (object, head) = (slot.object(), Head::new(self.topic, self.seq, Phase::Final));
         drop(slot);
         dispatch::deferring(move || {
@@ -120,8 +124,9 @@ impl Plan {
     }
 
     #[inline(never)]
-    fn publish_later<V>(self, slot: Writing<'_, V>, payload: Box<dyn Payload>) {
+    fn publish_later<V>(&self, slot: Packed<'_, V>, payload: Box<dyn Payload>) {
         dispatch::deferring(|| {
+            let slot = slot.unpack();
             let merged = self.enqueue(&slot, payload, false, false);
             drop(slot);
             drop(merged);
@@ -129,18 +134,27 @@ impl Plan {
     }
 
     /// Queues one of several changes that make up this write. Returns what to drop after unlocking.
+    #[inline(always)]
     pub(crate) fn enqueue<V: ?Sized>(
         &self,
         slot: &Writing<'_, V>,
         payload: Box<dyn Payload>,
         continues: bool,
         more: bool,
-    ) -> Option<Record> {
-        enqueue(
-            slot.books(),
-            slot.object(),
-            Record { head: Head { continues, more, ..self.head(Phase::Final) }, payload },
-        )
+    ) -> Option<Box<dyn Payload>> {
+        self.enqueue_under(slot.cover(), payload, continues, more)
+    }
+
+    #[inline(never)]
+    fn enqueue_under(
+        &self,
+        lock: &Held<'_, true>,
+        payload: Box<dyn Payload>,
+        continues: bool,
+        more: bool,
+    ) -> Option<Box<dyn Payload>> {
+        let head = Head { continues, more, ..self.head(Phase::Final) };
+        enqueue_inline(lock.open_books(), head, payload)
     }
 
     /// Unlocks and delivers a write that the caller has taken back: the prior notice, then `land`, then the change.
@@ -166,7 +180,7 @@ impl Plan {
             books.seq = seq;
             books.staged = self.topic.key_index().map(|key| Staged { key, seq, land });
             for job in [Job::Change(prior), Job::Land(seq), Job::Change(change)] {
-                backlog::post(&mut books, object, job);
+                backlog::post(&mut books, job);
             }
             drop(books);
             drop(slot);

@@ -231,7 +231,7 @@ impl Moment {
             is_too_late |= discards.any(|&(thread, moment)| !thread.is_current() && moment > self);
         }
         if let Some(host) = listener.host.upgrade().filter(|_| is_too_late) {
-            backlog::post(&mut host.books(), &host, Job::Missed(listener.id, tag));
+            backlog::post_to(&host, Job::Missed(listener.id, tag));
         }
     }
 }

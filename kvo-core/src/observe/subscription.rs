@@ -116,7 +116,7 @@ impl Subscription {
                 let values = wants.has(Wants::NEW);
                 listener.start(if values { storage.snapshot(object, data, Side::New) } else { Box::new(()) });
                 let subscription = Self::new(object, key.index(), None, wants, site, listener);
-                backlog::post(&mut object.books(), object, Job::Begin(subscription.id));
+                backlog::post_to(object, Job::Begin(subscription.id));
                 subscription
             })
         })
@@ -134,7 +134,7 @@ impl Subscription {
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
             let listener = build(Address { host: host.downgrade(), id, site, anchored, subject: None });
             send(host.books(), Mail::Fill(id, AnyListener::new(listener)));
-            backlog::post(&mut host.books(), host, Job::Begin(id));
+            backlog::post_to(host, Job::Begin(id));
             if anchored && host.is_local() {
                 subscription.end_with_thread();
             }

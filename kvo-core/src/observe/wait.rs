@@ -1,6 +1,6 @@
 //! Waiting for another thread's delivery, but not for ever.
 
-use crate::raw::Books;
+use crate::raw::{AnyObject, Books};
 use crate::sync::{Condvar, Instant, Mutex, SPINS, yield_now};
 use std::time::Duration;
 
@@ -14,14 +14,18 @@ pub(super) struct Bell {
 }
 
 /// Unlocks the books, and has those who wait on the object look again.
-#[inline]
+#[inline(always)]
 pub(super) fn ring(books: Books<'_, '_>) {
-    let (object, sleepers) = (books.object(), books.sleepers);
-    drop(books);
-    if sleepers > 0 {
+    #[cold]
+    fn wake(object: &AnyObject) {
         let bell = &object.info().bell;
         drop(bell.mutex.lock());
         bell.moved.notify_all();
+    }
+    let (object, sleepers) = (books.object(), books.sleepers);
+    drop(books);
+    if sleepers > 0 {
+        wake(object);
     }
 }
 

@@ -216,12 +216,28 @@ impl<'a> Books<'a, '_> {
         self.desk.state.store(self.desk.state.load(Ordering::Relaxed) & !TAKEN, Ordering::Release);
     }
 
+    #[inline(always)]
     pub(crate) fn raise(&mut self, flag: Flag) {
-        self.desk.state.fetch_or(flag as u8, Ordering::AcqRel);
+        self.change_state(|state| state | flag as u8);
     }
 
+    #[inline(always)]
     pub(crate) fn lower(&mut self, flag: Flag) {
-        self.desk.state.fetch_and(!(flag as u8), Ordering::AcqRel);
+        self.change_state(|state| state & !(flag as u8));
+    }
+
+    #[inline(always)]
+    fn change_state(&mut self, change: impl Fn(u8) -> u8) {
+        let state = self.desk.state.load(Ordering::Acquire);
+        // Only a turn's holder changes the state without the books, and that of a local object is this thread.
+        if self.local || state & TAKEN == 0 {
+            self.desk.state.store(change(state), Ordering::Release);
+        } else {
+            _ = self
+                .desk
+                .state
+                .fetch_update(Ordering::AcqRel, Ordering::Acquire, |state| Some(change(state)));
+        }
     }
 }
 

@@ -31,7 +31,7 @@ mod visit;
 pub(crate) use books::{Books, HasBooks};
 pub(crate) use confined::{Confined, Crossing, is_send};
 pub(crate) use desk::{Desk, Flag};
-pub(crate) use guard::{Gate, Packed, PackedAs, Writing};
+pub(crate) use guard::{Gate, Held, Packed, PackedAs, Writing};
 pub use kind::{Kind, Local, SendIf, Shared, SyncIf};
 pub(crate) use lent::Lent;
 pub(crate) use local::{Scoped, with_local};

@@ -67,7 +67,7 @@ pub(crate) fn edit(
             }
         });
         spent.extend(match plan {
-            Some(plan) => plan.enqueue(data, change, false, false).map(|merged| merged.payload),
+            Some(plan) => plan.enqueue(data, change, false, false),
             None => Some(change),
         });
     }
