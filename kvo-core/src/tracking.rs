@@ -115,7 +115,7 @@ impl Dependencies {
         if unlikely(reads.seen < reads.links.len()) {
             reads.drop_unread();
         }
-        began.confirm(&reads.listener, reads.tag, reads.links.iter().filter_map(|(_, link)| link.object()));
+        began.confirm(&reads.listener, reads.tag, &reads.links);
         result
     }
 

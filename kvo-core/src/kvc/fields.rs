@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 pub(super) struct Fields<'a> {
     object: &'a AnyObject,
-    /// By key index.
-    keys: BTreeMap<u32, KeyWrites<'a>>,
+    /// Sorted by key index.
+    keys: Vec<KeyWrites<'a>>,
 }
 
 /// The writes to one field.
@@ -34,13 +34,12 @@ struct Verdict {
 
 impl<'a> Fields<'a> {
     /// The writes must be to fields of one object.
-    pub(super) fn new(writes: Vec<&'a Write<'a>>) -> Self {
-        let mut keys = BTreeMap::new();
-        for (key, &write) in writes.iter().filter_map(|write| Some((write.field()?, write))) {
-            let new = || KeyWrites { key, writes: Vec::new(), verdict: None };
-            keys.entry(key.index).or_insert_with(new).writes.push(write);
-        }
-        Self { object: &writes[0].object, keys }
+    pub(super) fn new(mut writes: Vec<&'a Write<'a>>) -> Self {
+        let key = |write: &Write<'_>| write.field().expect("the caller saw a field");
+        writes.sort_by_key(|write| key(write).index);
+        let runs = writes.chunk_by(|a, b| key(a).index == key(b).index);
+        let keys = runs.map(|run| KeyWrites { key: key(run[0]), writes: run.into(), verdict: None });
+        Self { object: &writes[0].object, keys: keys.collect() }
     }
 
     /// Whether the writes would be accepted, as far as can be told without running a hook.
@@ -61,7 +60,7 @@ impl<'a> Fields<'a> {
         let (object, hooked) = (self.object, self.object.is_hooked());
         hooks::exclusive(object, hooked, || {
             // Hooks run outside the lock. Without any, the draft is made under it.
-            let empty = || Revision::new(object, BTreeMap::new(), Vec::new(), Vec::new());
+            let empty = || Revision::new(object, Vec::new(), Vec::new(), Vec::new());
             journal.store(if hooked { self.draft_through_hooks()? } else { empty() }, |revision, data| {
                 if !hooked {
                     *revision = self.draft(data)?;
@@ -73,13 +72,13 @@ impl<'a> Fields<'a> {
 
     /// What the writes make of `data`.
     fn draft(&self, data: &dyn Data) -> Result<Revision, Error> {
-        let (mut values, mut keys, mut splices) = (BTreeMap::new(), Vec::new(), Vec::new());
-        for own in self.keys.values() {
+        let (mut values, mut keys, mut splices) = (Vec::new(), Vec::new(), Vec::new());
+        for own in &self.keys {
             let current = own.key.field().slot(data);
             if let Some(own) = own.splices(self.object, current) {
                 splices.push(own?);
             } else {
-                values.insert(own.key.index, own.whole(current)?);
+                values.push((own.key.index, own.whole(current)?));
                 keys.push(own.key);
             }
         }
@@ -98,8 +97,8 @@ impl<'a> Fields<'a> {
         let mut revision = self.draft_now()?;
         if self.object.is_hooked() {
             revision.keys.retain(|key| {
-                let own = self.keys.get_mut(&key.index).expect("it was drafted from these");
-                own.run_hooks(self.object, revision.values.slot(key))
+                let position = self.keys.partition_point(|own| own.key.index < key.index);
+                self.keys[position].run_hooks(self.object, revision.values.slot(key))
             });
         }
         Ok(revision)

@@ -4,9 +4,10 @@
 //! stay, and observers hear the write and its reversal.
 
 use super::backlog::{self, Job};
-use super::{Address, Ledger};
+use super::{Address, Ledger, Subscription};
 use crate::class::KeyInfo;
 use crate::dispatch::guarded;
+use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
 use crate::notice::{Phase, Record, Topic, Wants};
 use crate::raw::{AnyObject, Scoped, with_local};
@@ -214,13 +215,14 @@ impl Moment {
 
     /// Ends an evaluation that began at this moment. If it may have read a value that is taken back, it will be told.
     #[inline(always)]
-    pub(crate) fn confirm(self, listener: &Address, tag: u32, read: impl Iterator<Item = AnyObject>) {
-        if CLOCK.load(Relaxed) != self.0 {
-            self.bear_witness(listener, tag, read);
+    pub(crate) fn confirm<S>(self, listener: &Address, tag: u32, read: &[(S, Subscription)]) {
+        if unlikely(CLOCK.load(Relaxed) != self.0) {
+            self.bear_witness(listener, tag, read.iter().filter_map(|(_, link)| link.object()));
         }
     }
 
     #[cold]
+    #[inline(never)]
     fn bear_witness(self, listener: &Address, tag: u32, read: impl Iterator<Item = AnyObject>) {
         let mut is_too_late = false;
         for object in read {

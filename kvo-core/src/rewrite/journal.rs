@@ -3,10 +3,10 @@
 use super::Revision;
 use super::receipt::Receipt;
 use crate::dispatch::{self, batch};
+use crate::graph::tags::IdMap;
 use crate::model::Data;
 use crate::observe::savepoint;
 use crate::{AnyObject, Error};
-use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
 
 /// How to take back the parts that have been written.
@@ -38,7 +38,7 @@ pub(crate) fn all_or_nothing<'a>(
 
 /// Groups the items by their objects, in the order in which those first appear.
 pub(crate) fn by_object<T>(items: impl IntoIterator<Item = T>, object: fn(&T) -> &AnyObject) -> Vec<Vec<T>> {
-    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+    let (mut groups, mut positions) = (Vec::new(), IdMap::default());
     for item in items {
         let position = *positions.entry(object(&item).address()).or_insert(groups.len());
         groups.resize_with(positions.len(), Vec::new);

@@ -8,7 +8,6 @@ use crate::model::Data;
 use crate::raw::{AnyObject, Writing};
 use crate::value::{Editing, Splice};
 use std::any::Any;
-use std::collections::BTreeMap;
 
 /// Where a revision keeps its values.
 pub(crate) trait Values {
@@ -22,10 +21,11 @@ impl Values for Box<dyn Data> {
     }
 }
 
-/// By key index.
-impl Values for BTreeMap<u32, Box<dyn Any>> {
+/// Sorted by key index.
+impl Values for Vec<(u32, Box<dyn Any>)> {
     fn slot(&mut self, key: &KeyInfo) -> &mut dyn Any {
-        &mut **self.get_mut(&key.index()).expect("each key has a value")
+        let position = self.partition_point(|&(index, _)| index < key.index());
+        &mut *self[position].1
     }
 }
 
