@@ -1,11 +1,11 @@
 //! The change record: the one form in which every listener hears of a write.
 
-use crate::dispatch::Origin;
 use crate::edit::{ChangeKind, Collection, Edit, Span, VisitItem};
 use crate::raw::Tagged;
 use std::any::Any;
 use std::mem;
 use std::ops::{BitOr, Range};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 pub(crate) type CopyFn<V> = fn(&V) -> V;
 pub(crate) type SameFn<V> = fn(&V, &V) -> bool;
@@ -99,6 +99,18 @@ pub(crate) enum Phase {
     Prior = 2,
     /// Users are not told. With no value: a silent write happened. With one: a mirror should start again from it.
     Silent = 4,
+}
+
+/// Who is writing. What observers write in response inherits it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Origin(pub(crate) u32);
+
+impl Origin {
+    /// One that nobody else writes with.
+    pub(crate) fn fresh() -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        Self(COUNT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1)
+    }
 }
 
 /// Everything about a change except its values.

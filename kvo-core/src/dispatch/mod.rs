@@ -6,6 +6,7 @@
 mod runaway;
 
 use crate::hint::rarely;
+use crate::notice::Origin;
 use crate::pause::{self, Pause};
 use crate::raw::{AnyObject, with_local};
 use crate::sync::thread_local;
@@ -16,7 +17,6 @@ use std::collections::VecDeque;
 use std::iter;
 use std::mem::{self, ManuallyDrop};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
 /// When a task runs. A stage waits until the earlier ones are empty.
@@ -30,18 +30,6 @@ pub(crate) enum Stage {
     Last,
     /// Waiting for what other threads deliver on this one's behalf.
     Wait,
-}
-
-/// Who is writing. What observers write in response inherits it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Origin(pub(crate) u32);
-
-impl Origin {
-    /// One that nobody else writes with.
-    pub(crate) fn fresh() -> Self {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        Self(COUNT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1)
-    }
 }
 
 /// In declaration order, so that it is queued and taken in whole words.

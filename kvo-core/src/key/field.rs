@@ -7,7 +7,7 @@ use crate::dispatch::{Flush, flushing};
 use crate::hint::rarely;
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
-use crate::observe::{Spot, land_staged, note_manual_write};
+use crate::observe::{Spot, has_staged, land_staged, note_manual_write};
 use crate::raw::{AnyObject, SyncIf, View, Writing};
 use crate::tracking::{note_expected_read, note_read};
 use crate::{Error, ErrorKind};
@@ -346,7 +346,7 @@ impl<T: Observable, V: 'static> Field<T, V> {
 /// Lands a staged write to any key, for code that is about to see the whole struct.
 #[inline]
 pub(crate) fn landed<T: Observable>(data: Writing<'_, T>) -> Writing<'_, T> {
-    if !data.object().isa().is_notifying() {
+    if !has_staged(&data) {
         return data;
     }
     let mut whole = data.whole();

@@ -30,7 +30,7 @@ pub(super) fn enqueue_inline(
         let_go(books, topic, backlog::leave_change);
     }
     let (topic, thread) = (head.topic, ThreadId::current());
-    if books.topic(topic).holder.is_some_and(|holder| holder != thread) {
+    if books.trail(topic).holder.is_some_and(|holder| holder != thread) {
         // Another thread's batch wrote the key first. Its merging ends here.
         take_over(&mut books, topic);
     }
@@ -39,7 +39,7 @@ pub(super) fn enqueue_inline(
         return None;
     }
     let head = Head { batched: true, ..head };
-    let state = books.topic(topic);
+    let state = books.trail(topic);
     if state.holder.replace(thread).is_some() {
         return merge(books, Record { head, payload });
     }
@@ -54,7 +54,7 @@ pub(super) fn enqueue_inline(
 fn merge(mut books: Books<'_, '_>, mut record: Record) -> Option<Box<dyn Payload>> {
     let topic = record.head.topic;
     let joined = books.topic(topic).joined.max(books.topic(Topic::ANY_KEY).joined);
-    let held = &mut books.topic(topic).held;
+    let held = &mut books.trail(topic).held;
     if record.head.phase == Phase::Final {
         // A listener that joined between two writes must hear the second alone, so they stay apart.
         let mergeable = |last: &Head| {
@@ -78,7 +78,7 @@ fn merge(mut books: Books<'_, '_>, mut record: Record) -> Option<Box<dyn Payload
 fn end_batch(object: &AnyObject, topic: u64) {
     let mut books = object.books();
     let topic = Topic::at(topic as usize);
-    match books.topic(topic).holder.is_some_and(ThreadId::is_current) {
+    match books.trail(topic).holder.is_some_and(ThreadId::is_current) {
         true => let_go(&mut books, topic, backlog::post_change),
         // Another thread queued them, and they may not have been delivered yet.
         false => {
@@ -97,12 +97,12 @@ fn let_go(
     queue: impl Fn(&mut Books<'_, '_>, Head, Box<dyn Payload>),
 ) {
     books.caution(false);
-    let mut held = mem::take(&mut books.topic(topic).held);
+    let mut held = mem::take(&mut books.trail(topic).held);
     held.reverse();
     while let Some(Record { head, payload }) = held.pop() {
         queue(books, head, payload);
     }
-    let state = books.topic(topic);
+    let state = books.trail(topic);
     state.holder = None;
     if held.capacity() <= KEPT {
         state.held = held;

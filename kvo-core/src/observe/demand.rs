@@ -9,7 +9,7 @@ pub(super) struct Demand {
     count: u32,
     /// The union over `others`.
     unusual: Wants,
-    others: Vec<(Wants, u32)>,
+    others: Box<[(Wants, u32)]>,
 }
 
 impl Demand {
@@ -44,7 +44,7 @@ impl Demand {
     fn count_other(&mut self, wants: Wants, step: i32) {
         match self.others.iter_mut().find(|(known, _)| *known == wants) {
             Some((_, count)) => *count = count.wrapping_add_signed(step),
-            None => self.others.push((wants, 1)),
+            None => self.others = [&*self.others, &[(wants, 1)]].concat().into(),
         }
         self.unusual =
             self.others.iter().fold(Wants::NOTHING, |all, (wants, count)| all | wants.when(*count > 0));

@@ -3,7 +3,7 @@
 use super::backlog::Backlog;
 use super::demand::Demand;
 use super::entry::{Role, Ticket};
-use super::list::push;
+use super::list::{extend, push};
 use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
 use crate::hint::{rarely, unlikely};
@@ -42,11 +42,18 @@ pub(crate) struct Ledger {
     attachments: Vec<(TypeId, Box<dyn Any>)>,
 }
 
+/// An object has one for every key up to the last that is observed, so it is kept small.
 #[derive(Default)]
 pub(super) struct TopicState {
     pub(super) demand: Demand,
     /// The value of `seq` when a listener last subscribed.
     pub(super) joined: u64,
+    trail: Option<Box<Trail>>,
+}
+
+/// What writes to a key leave behind, unless they are delivered on the spot.
+#[derive(Default)]
+pub(super) struct Trail {
     /// The last write that notified by itself.
     pub(super) notified: u64,
     /// A `will_change` has sent the prior notice of the next write.
@@ -61,7 +68,7 @@ pub(super) struct TopicState {
     pub(super) held: Vec<Record>,
 }
 
-impl TopicState {
+impl Trail {
     /// Whether its mirrors have been told nothing since the silent write with this number.
     #[inline(always)]
     pub(super) fn is_behind(&self, silenced: u64) -> bool {
@@ -115,8 +122,17 @@ impl Ledger {
 
     #[cold]
     fn grow(&mut self, topic: Topic) -> &mut TopicState {
-        self.topics.resize_with(topic.position().max(Topic::ANY_KEY.position()) + 1, TopicState::default);
+        extend(&mut self.topics, topic.position().max(Topic::ANY_KEY.position()) + 1);
         &mut self.topics[topic.position()]
+    }
+
+    #[inline(always)]
+    pub(super) fn trail(&mut self, topic: Topic) -> &mut Trail {
+        #[cold]
+        fn empty() -> Box<Trail> {
+            Box::default()
+        }
+        self.topic(topic).trail.get_or_insert_with(empty)
     }
 
     /// What the listeners of a key want, those of any key included.
@@ -128,8 +144,9 @@ impl Ledger {
     /// Whether the key's mirrors may have missed a silent write.
     #[inline(always)]
     pub(super) fn is_stale(&self, topic: Topic) -> bool {
-        unlikely(self.silenced > 0)
-            && self.topics.get(topic.position()).is_some_and(|state| state.is_behind(self.silenced))
+        let is_behind =
+            |state: &TopicState| state.trail.as_ref().is_none_or(|trail| trail.is_behind(self.silenced));
+        unlikely(self.silenced > 0) && self.topics.get(topic.position()).is_some_and(is_behind)
     }
 
     /// Makes room for a listener.

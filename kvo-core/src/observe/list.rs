@@ -8,7 +8,7 @@ use super::{AnyListener, Crowd};
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Topic, Wants};
 use crate::raw::{AnyLabelled, AnyObject, Desk};
-use std::mem;
+use std::{iter, mem};
 
 /// A topic, and a position in its list.
 pub(super) type Place = (Topic, u32);
@@ -33,6 +33,13 @@ pub(super) fn push<T>(items: &mut Vec<T>, item: impl FnOnce() -> T) {
         items.push(item);
     }
     if items.len() == items.capacity() { grow(items, item()) } else { items.push(item()) }
+}
+
+/// Lengthens a table of topics to at least `len`, with no room to spare.
+pub(super) fn extend<T: Default>(items: &mut Vec<T>, len: usize) {
+    let missing = len.saturating_sub(items.len());
+    items.reserve_exact(missing);
+    items.extend(iter::repeat_with(T::default).take(missing));
 }
 
 impl List {

@@ -46,7 +46,7 @@ pub(crate) fn will_change(object: &AnyObject, key: u32) {
         enqueue(data.books(), Record::bare(Head { phase: Phase::Silent, manual: true, ..head }));
     }
     if wants.has(Wants::PRIOR) {
-        data.books().topic(topic).announced = true;
+        data.books().trail(topic).announced = true;
         let prior = data.lend(|_| record.notice().to_record());
         enqueue(data.books(), prior);
     }
@@ -66,10 +66,10 @@ pub(crate) fn did_change(object: &AnyObject, key: u32) {
     let Some(open) = open else { return };
     will = wills.remove(open).record;
     books.caution(false);
-    books.topic(topic).announced = false;
+    books.trail(topic).announced = false;
     let wants = books.wants(topic);
     // The setter ran in between and has notified by itself.
-    if wants == Wants::NOTHING || books.topic(topic).notified > will.head.seq.max(books.silenced) {
+    if wants == Wants::NOTHING || books.trail(topic).notified > will.head.seq.max(books.silenced) {
         return;
     }
     drop(books);

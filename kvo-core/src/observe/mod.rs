@@ -38,7 +38,7 @@ pub(crate) use publish::Plan;
 pub(crate) use reclass::set_class;
 pub(crate) use silent::{note_manual_write, note_silent_write};
 pub(crate) use spot::{Aftermath, Spot};
-pub(crate) use staging::land_staged;
+pub(crate) use staging::{has_staged, land_staged};
 pub use subscription::Observation;
 pub(crate) use subscription::{Subscription, catch_up, observers};
 pub(crate) use table::Table;

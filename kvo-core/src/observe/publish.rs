@@ -48,7 +48,7 @@ impl Plan {
         }
         books.seq += 1;
         let (seq, silenced) = (books.seq, books.silenced);
-        let state = books.topic(topic);
+        let state = books.trail(topic);
         let stale = state.is_behind(silenced);
         state.before = (mem::replace(&mut state.notified, seq), state.announced);
         let wants = if mem::take(&mut state.announced) { wants.without(Wants::PRIOR) } else { wants };
@@ -59,7 +59,7 @@ impl Plan {
     pub(super) fn queued(books: &mut Books<'_, '_>, topic: Topic, wants: Wants) -> Self {
         books.seq += 1;
         let seq = books.seq;
-        books.topic(topic).notified = seq;
+        books.trail(topic).notified = seq;
         // These were added after the write began.
         for mail in &mut books.mail {
             if let Mail::Add(ticket, _) = mail {
@@ -72,7 +72,7 @@ impl Plan {
     /// Unlocks after a write that changed nothing. It sets no mirror right, and stands in for no `did_change`.
     pub(crate) fn abandon<V>(self, slot: Writing<'_, V>) {
         let mut books = slot.books();
-        let state = books.topic(self.topic);
+        let state = books.trail(self.topic);
         (state.notified, state.announced) = state.before;
     }
 
@@ -84,7 +84,7 @@ impl Plan {
 
     /// Queues the key's whole value for the listeners that mirror it.
     pub(crate) fn resync<V>(&self, slot: &Writing<'_, V>, value: Box<dyn Payload>) {
-        slot.books().topic(self.topic).resynced = self.seq;
+        slot.books().trail(self.topic).resynced = self.seq;
         enqueue(slot.books(), Record { head: self.head(Phase::Silent), payload: value });
     }
 

@@ -88,7 +88,7 @@ pub(super) fn note(object: &AnyObject, ledger: &mut Ledger, topic: Topic) -> Wan
         }
         let (mut marks, place) = (this.marks.borrow_mut(), (object.address(), topic));
         // A write that changed nothing, or was discarded, has put `notified` back.
-        if marks.get(&place).is_none_or(|mark| ledger.topic(topic).notified < mark.seq) {
+        if marks.get(&place).is_none_or(|mark| ledger.trail(topic).notified < mark.seq) {
             marks.insert(place, Mark::new(object, ledger, topic));
         }
         let step = if this.reversing.get() == object.address() { -1 } else { 1 };
@@ -102,7 +102,7 @@ impl Mark {
     fn new(object: &AnyObject, ledger: &mut Ledger, topic: Topic) -> Self {
         CLOCK.fetch_add(1, Relaxed);
         ledger.interim.get_or_insert_default();
-        let (seq, state) = (ledger.seq + 1, ledger.topic(topic));
+        let (seq, state) = (ledger.seq + 1, ledger.trail(topic));
         let (held, notified, resynced) = (state.held.len(), state.notified, state.resynced);
         Self {
             object: object.clone(),
@@ -125,7 +125,7 @@ impl Mark {
             .iter()
             .any(|&seq| seq >= self.seq);
         // The first change is missing if it was merged into an earlier one, or another thread has delivered it.
-        let held = &mut books.topic(topic).held;
+        let held = &mut books.trail(topic).held;
         let is_apart = held.get(self.held).is_some_and(|first| first.head.seq == self.seq);
         let is_plain =
             |Record { head, .. }: &Record| head.stale || head.phase == Phase::Final && !head.manual;
@@ -144,7 +144,7 @@ impl Mark {
             });
         }
         let mut books = data.books();
-        let state = books.topic(topic);
+        let state = books.trail(topic);
         if !cancel {
             return state.held.append(&mut changes);
         }

@@ -21,14 +21,21 @@ pub(super) fn land_into<T: ?Sized>(
     books.backlog.change(staged.seq).payload = payload;
 }
 
+#[inline(always)]
+fn staged_key<T: ?Sized>(data: &Writing<'_, T>) -> Option<u32> {
+    data.object().isa().is_notifying().then(|| Some(data.books().staged.as_ref()?.key))?
+}
+
+#[inline(always)]
+pub(crate) fn has_staged<T>(data: &Writing<'_, T>) -> bool {
+    staged_key(data).is_some()
+}
+
 /// Lands the staged write, if there is one, for a writer that is about to look at the whole struct.
 #[inline]
 pub(crate) fn land_staged(data: &mut Writing<'_, dyn Data>) {
-    let class = data.object().isa();
-    let Some(key) = class.is_notifying().then(|| Some(data.books().staged.as_ref()?.key)).flatten() else {
-        return;
-    };
-    let storage = class.key_at(key).storage().expect("only stored keys are staged");
+    let Some(key) = staged_key(data) else { return };
+    let storage = data.object().isa().key_at(key).storage().expect("only stored keys are staged");
     land_into(data, key, |data| storage.slot_mut(data));
 }
 

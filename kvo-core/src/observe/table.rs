@@ -3,7 +3,7 @@
 use super::AnyListener;
 use super::backlog::{relay_later, schedule_settle};
 use super::entry::{Call, Entry, Role, Ticket};
-use super::list::{List, Place, push};
+use super::list::{List, Place, extend, push};
 use super::listener::{Cx, Id};
 use crate::dispatch::{Stage, guarded};
 use crate::hint::{rarely, unlikely};
@@ -67,7 +67,7 @@ impl Table {
     #[inline(never)]
     fn extend_and_seat(&mut self, ticket: Ticket, listener: AnyListener) {
         let (topic, slot) = (ticket.topic, ticket.id.slot());
-        self.lists.resize_with(self.lists.len().max(topic.position() + 1), List::default);
+        extend(&mut self.lists, topic.position() + 1);
         self.places.resize(self.places.len().max(slot + 1), (Topic::NONE, 0));
         self.seat(ticket, listener);
     }

@@ -2,9 +2,9 @@
 
 use super::step::{Reversal, Step, remember};
 use super::{UndoState, UndoStateRef};
-use crate::dispatch::{self, Origin, Stage, batch};
+use crate::dispatch::{self, Stage, batch};
 use crate::graph::Graph;
-use crate::notice::Notice;
+use crate::notice::{Notice, Origin};
 use crate::observe::{Cx, Listener};
 use crate::raw::{AnyObject, WeakObject};
 use std::collections::VecDeque;

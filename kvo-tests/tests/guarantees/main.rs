@@ -1,6 +1,7 @@
 //! The delivery guarantees under real threads, for stored keys, key paths and computed keys.
 
 mod chains;
+mod crowds;
 mod failures;
 mod glitches;
 mod handwritten;

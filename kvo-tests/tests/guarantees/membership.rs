@@ -9,6 +9,7 @@ for_each_shape!(
     at_most_one_call_is_under_way_after_removal,
     observers_add_and_remove_observers_on_every_thread,
     an_observer_that_stops_itself_is_called_once,
+    a_writer_does_not_wait_for_the_batch_that_added_an_observer,
 );
 
 fn the_initial_value_leads_into_the_changes_with_no_gap_or_repeat(subject: Subject) {
@@ -108,4 +109,18 @@ fn an_observer_that_stops_itself_is_called_once(subject: Subject) {
     calls.sort_unstable();
     assert!(calls.into_iter().eq(0..THREADS * ROUNDS));
     assert!(!subject.is_observed());
+}
+
+fn a_writer_does_not_wait_for_the_batch_that_added_an_observer(subject: Subject) {
+    // A wait of a second in each round would trip the watchdog.
+    for level in 0..100 {
+        let log = Log::new();
+        let seen = log.clone();
+        batch(|| {
+            let options = Options::INITIAL | Options::NEW;
+            let _a = subject.add_observer(options, move |change| seen.push(*change.new_value().unwrap()));
+            thread::scope(|scope| _ = scope.spawn(|| subject.increment()));
+            assert_eq!(log.take(), [level, level + 1]);
+        });
+    }
 }

@@ -78,3 +78,12 @@ fn a_small_observer_is_added_and_removed_without_allocating() {
     churn();
     assert_eq!(measure(churn).count_total, 0);
 }
+
+#[test]
+fn the_first_observer_of_a_small_object_takes_under_a_kilobyte() {
+    let observe = |p: &PersonRef| p.observe(key_path!(Person.age), |_, _| {}).detach();
+    observe(&person());
+    let p = person();
+    let used = measure(|| observe(&p)).bytes_current;
+    assert!(used < 1000, "{used} bytes");
+}

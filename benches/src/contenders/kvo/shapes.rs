@@ -29,6 +29,7 @@ macro_rules! shapes {
                 ("set_1_generic", generic),
                 ("set_1_inherited", || observed(heir(), key_path!(Heir.a), |heir, i| heir.set_a(i))),
                 ("set_1_hooked", hooked),
+                ("set_8_mixed", mixed),
                 ("set_1_1kb", || bytes(1 << 10)),
                 ("set_1_1mb", || bytes(1 << 20)),
                 ("set_1_by_string", by_string),
@@ -101,6 +102,22 @@ macro_rules! shapes {
                 };
                 pair.add_observer(key_path!(Pair.a), Options::OLD | Options::NEW, observer).detach();
                 writes(pair, 1, |pair, i| pair.set_a(i))
+            }
+
+            fn mixed() -> Run {
+                let pair = pair();
+                macro_rules! observe {
+                    ($observer:expr) => {
+                        // Each mention of a closure is a type of its own.
+                        pair.observe(key_path!(Pair.a), $observer).detach();
+                        pair.observe(key_path!(Pair.a), $observer).detach();
+                    };
+                }
+                observe!(|_, a| receive(*a + 1));
+                observe!(|_, a| receive(*a + 2));
+                observe!(|_, a| receive(*a + 3));
+                observe!(|_, a| receive(*a + 4));
+                checked(pair, |i| 8 * i + 20, |pair, i| pair.set_a(i))
             }
 
             fn first_observer() -> PairRef {
