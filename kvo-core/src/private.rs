@@ -8,7 +8,7 @@ pub use crate::model::Data;
 pub use crate::path::Step;
 pub use crate::raw::Ref;
 pub use crate::value::CodecProbe;
-pub use crate::value::{Codec, variant, variant_codec};
+pub use crate::value::{Codec, Wrapping, variant, variant_codec};
 pub use crate::{__elements as elements, __ops as ops, __path_end as path_end};
 pub use inventory::submit;
 pub use kvo_derive::key_path;

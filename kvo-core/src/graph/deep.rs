@@ -17,9 +17,12 @@ use std::{fmt, mem};
 pub trait ObserveDeep: Reference {
     /// Calls `f` for each field that changes, in this object or in any that is strongly reachable from it.
     ///
-    /// It follows handles through `Option`s, collections and [`ValueType`](crate::ValueType)s as they come and go,
-    /// but not [`WeakRef`](crate::WeakRef)s. Like access by string, it neither reports nor follows the private
-    /// fields of a public struct. A thread-safe root does not follow local objects.
+    /// It follows handles as they come and go, but not [`WeakRef`](crate::WeakRef)s. Like access by string, it neither
+    /// reports nor follows the private fields of a public struct. A thread-safe root does not follow local objects.
+    ///
+    /// Handles are found in any nesting of `Option`, `Vec`, `VecDeque`, the standard maps and sets, arrays, tuples of
+    /// up to six, `Box`, `Rc` and `Arc`. **Those inside any other type are missed unless it implements
+    /// [`ValueType`](crate::ValueType)**, and so are those that share a tuple with such a type.
     ///
     /// `f` is called when the write or batch has been delivered, once for each field that changed, and not for
     /// objects that have left the graph by then. Within a batch, different objects need not come in write order. An

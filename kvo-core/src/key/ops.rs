@@ -37,13 +37,13 @@ impl<V> Clone for Ops<V> {
 #[macro_export]
 macro_rules! __ops {
     ($value:ty) => {{
-        use $crate::__private::Fallback as _;
+        use $crate::__private::{Fallback as _, Wrapping as _};
         let __probe = $crate::__private::Probe::<$value>::PROBE;
         let __codec = $crate::__private::CodecProbe::<$value>::NEW.codec();
         $crate::__private::Ops {
             setter: __probe.setter(),
             equal: __probe.equal(),
-            codec: __codec,
+            codec: (&$crate::__private::CodecProbe::<$value>::NEW).wrapping().or(__codec),
             json: __probe.json(),
             editing: __probe.comparing_editing().or(__probe.editing()),
         }

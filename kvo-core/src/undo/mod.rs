@@ -30,6 +30,9 @@ pub struct UndoState {
 /// fields that are not `Clone`, and silent writes, are not. Objects that were removed come back as the same objects,
 /// in the state in which they left. Writes that several threads make at once may share a step.
 ///
+/// It finds the objects that [`observe_deep`](crate::ObserveDeep::observe_deep) does. **Changes to an object whose
+/// handle lies in a struct or enum of your own are not recorded**, unless that implements [`ValueType`](crate::ValueType).
+///
 /// It holds the root weakly, and forgets its history when the root is dropped. It derefs to its
 /// [`UndoStateRef`], which has the observable keys `can_undo` and `can_redo`.
 ///

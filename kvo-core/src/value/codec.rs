@@ -147,6 +147,11 @@ pub(crate) enum Shape {
         get: fn(&dyn Any) -> Option<&dyn Any>,
     },
     Collection(Container),
+    /// Opaque, but with objects inside to follow.
+    Parts {
+        can_hold_objects: fn() -> bool,
+        for_each: ForEach,
+    },
 }
 
 /// Values of one sort can be put in order.
@@ -164,8 +169,10 @@ pub(crate) struct Container {
     pub(super) len: fn(&dyn Any) -> usize,
     /// The element that a path segment names.
     pub(super) get: for<'a> fn(&'a dyn Any, &str) -> Option<&'a dyn Any>,
-    pub(super) for_each: for<'a> fn(&'a dyn Any, &mut dyn FnMut(Place<'a>, Peek<'a>)),
+    pub(super) for_each: ForEach,
 }
+
+type ForEach = for<'a> fn(&'a dyn Any, &mut dyn FnMut(Place<'a>, Peek<'a>));
 
 impl Container {
     /// The type of the elements, which for a map are its values.
@@ -234,6 +241,7 @@ impl dyn Type {
         match self.shape() {
             Shape::Scalar(_) | Shape::Opaque => false,
             Shape::Dynamic => true,
+            Shape::Parts { can_hold_objects, .. } => can_hold_objects(),
             Shape::Object { weak, .. } => !weak,
             Shape::Optional { inner, .. } => inner().can_hold_objects(),
             Shape::Collection(Container { layout: Layout::Map { key }, .. }) if key().can_hold_objects() => {

@@ -5,7 +5,6 @@ use std::hash::{BuildHasher, Hash};
 
 use super::codec::{Form, Native, cast};
 use super::describe::{lossy, unparsable};
-use super::opaque::AsOpaque;
 use super::{Codec, Container, Layout, Place, Shape, Value, ValueType, descend};
 use crate::Error;
 
@@ -119,8 +118,8 @@ pub(super) fn map<M: Keyed<Key: ValueType>, F: Form<M::Item>>() -> &'static Code
 }
 
 /// A map whose keys have no text is opaque as a whole, but its values can still be counted and visited.
-pub(super) fn opaque_keyed_map<M: Keyed<Key: Clone> + Clone, F: Form<M::Item>>() -> &'static Codec<M> {
-    const { &Codec::opaque(map_shape::<M, AsOpaque, F>()) }
+pub(super) fn opaque_keyed_map<M: Keyed + Clone, K: Form<M::Key>, F: Form<M::Item>>() -> &'static Codec<M> {
+    const { &Codec::opaque(map_shape::<M, K, F>()) }
 }
 
 macro_rules! value_type {

@@ -15,6 +15,7 @@ mod scalars;
 mod splice;
 mod variant;
 mod word;
+mod wrappers;
 
 use std::collections::BTreeMap;
 
@@ -30,6 +31,7 @@ pub use self::probe::CodecProbe;
 pub(crate) use self::splice::{At, Editing, Get, Splice};
 pub use self::variant::{variant, variant_codec};
 pub(crate) use self::word::Word;
+pub use self::wrappers::Wrapping;
 use crate::{AnyObject, Error};
 
 /// How to serialize single elements of a type, if it is a list or a map.

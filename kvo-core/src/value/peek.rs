@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::codec::cast;
-use super::{Codec, Shape, Type, Value};
+use super::{Codec, Container, Shape, Type, Value};
 use crate::AnyObject;
 
 /// A borrowed value together with its type.
@@ -89,11 +89,12 @@ impl<'a> Peek<'a> {
 
     fn children_at(self, path: &[Place<'_>], visit: &mut dyn FnMut(&[Place<'_>], AnyObject)) {
         let Some(this) = self.present().filter(|this| this.ty.can_hold_objects()) else { return };
-        if this.ty.container().is_none() {
+        let (Shape::Collection(Container { for_each, .. }) | Shape::Parts { for_each, .. }) = this.ty.shape()
+        else {
             return objects_in(&this.to_value(), path, visit);
-        }
+        };
         let mut below = [path, &[Place::Member]].concat();
-        this.for_each(|place, item| {
+        for_each(this.value, &mut |place, item| {
             if let Place::Key(key) = place {
                 below[path.len()] = Place::Member;
                 key.children_at(&below, visit);

@@ -44,7 +44,7 @@ ladder! {
     1 [T: Clone + 'static] Option<T> => containers::option::<T, AsOpaque>();
     2 [C: Unkeyed<Item: Clone>] C => containers::unkeyed::<C, AsOpaque>();
     3 [M: Keyed<Key: ValueType, Item: Clone>] M => containers::map::<M, AsOpaque>();
-    4 [M: Keyed<Key: Clone, Item: ValueType> + Clone] M => containers::opaque_keyed_map::<M, Native>();
+    4 [M: Keyed<Key: Clone, Item: ValueType> + Clone] M => containers::opaque_keyed_map::<M, AsOpaque, Native>();
     5 [V: Clone + 'static] V => AsOpaque::codec();
 }
 

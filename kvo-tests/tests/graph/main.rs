@@ -13,3 +13,4 @@ mod rewrites;
 mod serial;
 mod sets;
 mod undo;
+mod wrappers;
