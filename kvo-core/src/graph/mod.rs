@@ -9,6 +9,7 @@ mod holding;
 mod repair;
 pub(crate) mod sequence;
 pub(crate) mod tags;
+mod waiting;
 
 pub use deep::{DeepChange, ObserveDeep};
 
@@ -22,6 +23,7 @@ use sequence::Slot;
 use std::collections::{BTreeSet, VecDeque};
 use std::iter;
 use tags::{IdMap, Tags, missed_tags};
+use waiting::Waiting;
 
 /// Names a node, and tags what its object forwards.
 pub(crate) type NodeId = u32;
@@ -54,6 +56,8 @@ pub(crate) struct Graph {
     unread: VecDeque<(NodeId, AnyObject)>,
     /// Nodes that lost their primary edge since the last repair.
     orphans: Vec<NodeId>,
+    /// Made for the first object whose changes could pile up.
+    waiting: Option<Waiting>,
 }
 
 struct Node {
@@ -90,6 +94,7 @@ impl Graph {
             last_edge: 0,
             unread: VecDeque::new(),
             orphans: Vec::new(),
+            waiting: None,
         };
         graph.add_node(root.clone(), None);
         graph.read_new_nodes();
@@ -100,7 +105,8 @@ impl Graph {
     ///
     /// An object that it cuts off is still heard until the next [`repair`](Self::repair).
     pub(crate) fn hear(&mut self, cx: &Cx<'_>, notice: &Notice<'_>) -> Option<(AnyObject, &'static KeyInfo)> {
-        let object = self.nodes.get(&cx.tag)?.object.upgrade()?;
+        self.waiting.iter().for_each(|waiting| waiting.heard(cx.tag, notice));
+        let object = self.object(cx.tag)?;
         let key = notice.head.topic.key_index().map(|index| object.isa().key_at(index));
         let is_in_step =
             key.is_some_and(|key| !self.holds_objects(key) || self.follow_edit(cx.tag, key, notice));
@@ -175,7 +181,12 @@ impl Graph {
 
     fn add_node(&mut self, object: AnyObject, primary: Option<EdgeId>) -> NodeId {
         let id = self.tags.fresh(&self.nodes);
-        let _link = self.listener.link(&object, Topic::ANY_KEY, self.wants, id);
+        let _link = if self.local && !object.is_local() && self.wants.has(Wants::EVERY) {
+            let filter = self.waiting.get_or_insert_default().filter(id);
+            self.listener.link_where(&object, Topic::ANY_KEY, self.wants, id, filter)
+        } else {
+            self.listener.link(&object, Topic::ANY_KEY, self.wants, id)
+        };
         let node = Node {
             object: object.downgrade(),
             _link,

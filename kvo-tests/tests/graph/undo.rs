@@ -237,15 +237,62 @@ fn what_several_threads_wrote_is_undone_in_order() {
     assert_eq!(json(&root), last);
 }
 
+#[derive(Observable)]
+#[observable(local)]
+struct Window {
+    title: u8,
+    document: NodeRef,
+}
+
+#[test]
+fn a_key_that_another_thread_keeps_setting_waits_with_one_old_value() {
+    let (document, first) = (node(0), node(1));
+    document.set_next(Some(first.clone()));
+    let window = WindowRef::new(Window { title: 0, document: document.clone() });
+    let history = UndoManager::new(&window);
+    let replace = |n| {
+        document.set_next(Some(node(n)));
+        document.next().unwrap().downgrade()
+    };
+    for round in [100, 200] {
+        let nodes =
+            thread::scope(|scope| scope.spawn(|| Vec::from_iter((round..round + 100).map(replace))).join());
+        let alive = Vec::from_iter(nodes.unwrap().iter().filter_map(|node| Some(node.upgrade()?.n())));
+        assert_eq!(alive, [round + 99]);
+        run_pending();
+    }
+    document.next().unwrap().set_n(7);
+    let state = |moved| (moved, document.next().unwrap().n());
+    assert_eq!([(); 4].map(|()| state(history.undo())), [(true, 299), (true, 199), (true, 1), (false, 1)]);
+    assert_eq!([(); 3].map(|()| state(history.redo())), [(true, 199), (true, 299), (true, 7)]);
+}
+
+#[test]
+fn any_mix_of_settings_and_edits_from_another_thread_is_undone_and_redone() {
+    for seed in 0..100 {
+        let (mut rng, document) = (fastrand::Rng::with_seed(seed), parent_of([node(0)]));
+        let window = WindowRef::new(Window { title: 0, document: document.clone() });
+        let (history, first) = (UndoManager::new(&window), json(&document));
+        let mut write = || match rng.u8(..4) {
+            0 => document.set_list(vec![node(rng.i32(..)), node(rng.i32(..))]),
+            1 => document.list_mut().push(node(rng.i32(..))),
+            2 => document.list_mut().truncate(1),
+            _ => document.set_n(rng.i32(..)),
+        };
+        for round in 0..6 {
+            thread::scope(|scope| _ = scope.spawn(|| (0..5).for_each(|_| write())));
+            if round % 2 == 0 { write() } else { _ = run_pending() }
+        }
+        let last = json(&document);
+        while history.undo() {}
+        assert_eq!(json(&document), first, "seed {seed}");
+        while history.redo() {}
+        assert_eq!(json(&document), last, "seed {seed}");
+    }
+}
+
 #[test]
 fn a_local_root_keeps_its_history_however_far_it_falls_behind() {
-    #[derive(Observable)]
-    #[observable(local)]
-    struct Window {
-        title: u8,
-        document: NodeRef,
-    }
-
     let document = node(0);
     let window = WindowRef::new(Window { title: 0, document: document.clone() });
     let history = UndoManager::new(&window);
