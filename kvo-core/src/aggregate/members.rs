@@ -80,22 +80,6 @@ pub struct Through<M, P>(pub(super) P, pub(super) PhantomData<fn(M) -> M>);
 #[derive(Clone, Copy)]
 pub struct Present<R>(pub(super) R);
 
-impl<M> Copy for Itself<M> {}
-
-impl<M> Clone for Itself<M> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<M, P: Copy> Copy for Through<M, P> {}
-
-impl<M, P: Copy> Clone for Through<M, P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
 impl<M: Clone + 'static> Reader for Itself<M> {
     type Member = M;
     type Operand = M;

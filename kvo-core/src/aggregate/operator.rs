@@ -5,21 +5,16 @@ use super::node;
 use super::roster::Reader;
 use super::tally::Tally;
 use crate::key::Setter;
-use crate::path::{Reach, Request};
+use crate::path::{PlainPath, Reach, Request};
 use std::marker::PhantomData;
 
 /// An operator over a `C`, together with what follows it in the path.
 pub trait Operator<C>: Copy + Send + Sync + 'static {
     /// The result.
     type Output: Clone + 'static;
-    /// What it needs from the collection.
-    type Sample;
 
-    /// Runs under the owner's lock, so it leaves the members' own keys for [`finish`](Self::finish).
-    fn sample(&self, collection: &C) -> Self::Sample;
-
-    /// Works out the result, as a dependency of whatever is being tracked.
-    fn finish(&self, sample: Self::Sample) -> Self::Output;
+    /// Works out the result for the collection at `path`, as a dependency of whatever is being tracked.
+    fn evaluate<P: PlainPath<Leaf = C>>(&self, path: &P, root: &P::Root) -> Option<Self::Output>;
 
     /// How a request for the result is served.
     #[expect(private_interfaces, reason = "only the crate can name this trait")]
@@ -41,15 +36,15 @@ pub struct Count;
 
 impl<C: ToMany> Operator<C> for Count {
     type Output = usize;
-    type Sample = usize;
 
-    fn sample(&self, collection: &C) -> usize {
-        collection.members().len()
+    fn evaluate<P: PlainPath<Leaf = C>>(&self, path: &P, root: &P::Root) -> Option<Self::Output> {
+        path.with(root, |collection| collection.members().len())
     }
+}
 
-    fn finish(&self, count: usize) -> usize {
-        count
-    }
+/// Copies, because the members' own keys must not be read under their owner's lock.
+fn members<P: PlainPath<Leaf: ToMany>>(path: &P, root: &P::Root) -> Option<Vec<<P::Leaf as ToMany>::Member>> {
+    path.with(root, |collection| collection.members().cloned().collect())
 }
 
 /// `@each`.
@@ -63,27 +58,14 @@ where
     ValueOf<R>: Clone,
 {
     type Output = Vec<ValueOf<R>>;
-    type Sample = Vec<C::Member>;
 
-    fn sample(&self, collection: &C) -> Self::Sample {
-        collection.members().cloned().collect()
-    }
-
-    fn finish(&self, members: Self::Sample) -> Self::Output {
-        members.iter().filter_map(|member| R::Reach::wrap(self.0.read(member))).collect()
+    fn evaluate<P: PlainPath<Leaf = C>>(&self, path: &P, root: &P::Root) -> Option<Self::Output> {
+        Some(members(path, root)?.iter().filter_map(|member| R::Reach::wrap(self.0.read(member))).collect())
     }
 }
 
 /// `@sum`, `@avg`, `@min` or `@max`, as the tally `T` has it.
 pub struct Fold<R, T>(pub(super) R, pub(super) PhantomData<fn() -> T>);
-
-impl<R: Copy, T> Copy for Fold<R, T> {}
-
-impl<R: Copy, T> Clone for Fold<R, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
 
 impl<C, R, T> Operator<C> for Fold<R, T>
 where
@@ -92,14 +74,9 @@ where
     T: Tally,
 {
     type Output = T::Output;
-    type Sample = Vec<C::Member>;
 
-    fn sample(&self, collection: &C) -> Self::Sample {
-        collection.members().cloned().collect()
-    }
-
-    fn finish(&self, members: Self::Sample) -> T::Output {
-        T::of(members.iter().filter_map(|member| self.0.read(member)))
+    fn evaluate<P: PlainPath<Leaf = C>>(&self, path: &P, root: &P::Root) -> Option<Self::Output> {
+        Some(T::of(members(path, root)?.iter().filter_map(|member| self.0.read(member))))
     }
 
     #[expect(private_interfaces, reason = "as in the trait")]

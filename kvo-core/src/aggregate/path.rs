@@ -29,7 +29,8 @@ use std::fmt;
 ///
 /// An observer hears once for each write or batch that edits the collection or sets a key that is read from a
 /// member, even if the result stays the same. That takes O(log n) time for each member concerned; `@each` builds its
-/// whole value again.
+/// whole value again. Reading takes O(n) time, in an effect, a computed key or a binding too. Where that matters, have an
+/// observer store the result in a field, and read that.
 ///
 /// Sums are exact and are rounded once, so a float result does not depend on order or on members that have left.
 /// `@min` and `@max` ignore NaN unless there is nothing else, treat equal operands as interchangeable, and need any
@@ -66,13 +67,6 @@ pub struct Aggregate<P, O> {
     pub(super) text: &'static str,
 }
 
-impl<P: PlainPath, O: Operator<P::Leaf>> Aggregate<P, O> {
-    fn evaluate(&self, root: &P::Root) -> Option<O::Output> {
-        let sample = self.collection.with(root, |collection| self.operator.sample(collection))?;
-        Some(self.operator.finish(sample))
-    }
-}
-
 impl<P, O> Sealed for Aggregate<P, O> {}
 
 #[diagnostic::do_not_recommend]
@@ -91,7 +85,7 @@ impl<P: PlainPath<Reach: Reach<O::Output>>, O: Operator<P::Leaf>> KeyPath for Ag
     }
 
     fn read(&self, root: &P::Root, _: impl FnOnce(&O::Output) -> O::Output) -> Option<O::Output> {
-        self.evaluate(root)
+        self.operator.evaluate(&self.collection, root)
     }
 
     #[expect(private_interfaces, reason = "as in the trait")]
@@ -102,7 +96,7 @@ impl<P: PlainPath<Reach: Reach<O::Output>>, O: Operator<P::Leaf>> KeyPath for Ag
             Plan::Evaluate(request) => {
                 let (path, lent) = (*self, Lent::new(root));
                 follow(object_of(root), request, false, false, move |root| {
-                    path.evaluate(lent.get(root)).map_or(End::Cut, End::Value)
+                    path.operator.evaluate(&path.collection, lent.get(root)).map_or(End::Cut, End::Value)
                 })
             }
         }

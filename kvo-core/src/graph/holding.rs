@@ -5,6 +5,7 @@ use super::{EdgeId, Graph, NodeId};
 use crate::class::KeyInfo;
 use crate::edit::Span;
 use crate::notice::{AnyEdit, Notice};
+use crate::observe;
 use crate::raw::AnyObject;
 use crate::value::{Container, EditedItem, Layout, Peek, Place, Type};
 use smallvec::SmallVec;
@@ -34,13 +35,6 @@ pub(super) struct Held {
     pub(super) path: Vec<String>,
 }
 
-/// The objects that were found in a value.
-pub(super) enum Survey {
-    /// Those of each element.
-    List(Vec<Vec<Held>>),
-    Other(Vec<Held>),
-}
-
 impl Holding {
     /// Oldest first.
     pub(super) fn edges(&self) -> Vec<EdgeId> {
@@ -62,13 +56,16 @@ fn segment(place: &Place<'_>) -> Option<String> {
 }
 
 impl Graph {
-    pub(super) fn survey(&self, value: Peek<'_>) -> Survey {
-        if !matches!(value.ty().container(), Some(Container { layout: Layout::List, .. })) {
-            return Survey::Other(self.held_by(value, Place::Member));
-        }
+    /// The objects of each element of a list. Any other value counts as one element.
+    fn survey(&self, value: Peek<'_>, is_list: bool) -> Vec<Vec<Held>> {
         let mut elements = Vec::new();
-        value.for_each(|_, element| elements.push(self.held_by(element, Place::Member)));
-        Survey::List(elements)
+        let mut add = |element| elements.push(self.held_by(element, Place::Member));
+        if is_list {
+            value.for_each(|_, element| add(element))
+        } else {
+            add(value)
+        }
+        elements
     }
 
     /// The objects to follow in a value that lies at `place`.
@@ -82,21 +79,22 @@ impl Graph {
         held
     }
 
-    pub(super) fn replace_holding(&mut self, id: NodeId, key: &'static KeyInfo, as_of: u64, found: Survey) {
+    /// Takes the edges out of a key from what it holds now.
+    pub(super) fn read_key(&mut self, id: NodeId, object: &AnyObject, key: &'static KeyInfo) {
+        let Some(ty) = key.ty.filter(|_| self.holds_objects(key)) else { return };
+        let is_list = matches!(ty.container(), Some(Container { layout: Layout::List, .. }));
+        // Linking locks the children, so it waits until this object is unlocked.
+        let (as_of, elements) = object.lock::<false>(key.name()).lend(|data| {
+            (observe::catch_up(object), self.survey(Peek::new(key.field().slot(data), ty), is_list))
+        });
         let old = self.take_holding(id, key);
         old.iter().flat_map(Holding::edges).for_each(|edge| self.remove_edge(edge));
-        let contents = match found {
-            Survey::List(elements) => {
-                let mut list = Sequence::default();
-                self.insert_elements(id, key, &mut list, 0, elements);
-                Contents::List(list)
-            }
-            Survey::Other(held) => {
-                let mut bag = Bag::new();
-                self.fill_bag(id, key, &mut bag, held);
-                Contents::Bag(bag)
-            }
-        };
+        let mut contents =
+            if is_list { Contents::List(Sequence::default()) } else { Contents::Bag(Bag::new()) };
+        match &mut contents {
+            Contents::List(list) => self.insert_elements(id, key, list, 0, elements),
+            Contents::Bag(bag) => self.fill_bag(id, key, bag, elements),
+        }
         let holdings = &mut self.node(id).holdings;
         holdings.reserve_exact(1);
         holdings.push(Holding { key: key.index(), as_of, contents });
@@ -143,7 +141,7 @@ impl Graph {
                 self.insert_elements(id, key, list, index, new);
             }
             (Contents::Bag(bag), None) => {
-                new.into_iter().for_each(|held| self.fill_bag(id, key, bag, held));
+                self.fill_bag(id, key, bag, new);
                 return old.into_iter().all(|held| self.empty_bag(bag, held));
             }
             _ => return false,
@@ -165,8 +163,8 @@ impl Graph {
         }
     }
 
-    fn fill_bag(&mut self, id: NodeId, key: &'static KeyInfo, bag: &mut Bag, held: Vec<Held>) {
-        for held in held {
+    fn fill_bag(&mut self, id: NodeId, key: &'static KeyInfo, bag: &mut Bag, elements: Vec<Vec<Held>>) {
+        for held in elements.into_iter().flatten() {
             let edges = bag.entry((held.object.address(), held.path.clone())).or_default();
             edges.push(self.add_edge(id, key, None, held));
         }

@@ -15,9 +15,8 @@ pub use deep::{DeepChange, ObserveDeep};
 
 use crate::class::KeyInfo;
 use crate::notice::{Notice, Phase, Topic, Wants};
-use crate::observe::{self, Address, Cx, Subscription};
+use crate::observe::{Address, Cx, Subscription};
 use crate::raw::{AnyObject, WeakObject};
-use crate::value::Peek;
 use holding::{Contents, Held, Holding};
 use sequence::Slot;
 use std::collections::{BTreeSet, VecDeque};
@@ -228,15 +227,6 @@ impl Graph {
     /// Takes a node's edges from what one key, or each, holds now.
     fn read(&mut self, id: NodeId, object: &AnyObject, only: Option<&'static KeyInfo>) {
         let keys = if only.is_some() { only.as_slice() } else { object.isa().key_table() };
-        for &key in keys {
-            let Some((ty, storage)) = key.ty.zip(key.storage()).filter(|_| self.holds_objects(key)) else {
-                continue;
-            };
-            // Linking locks the children, so it waits until this object is unlocked.
-            let (as_of, found) = object
-                .lock::<false>(key.name())
-                .lend(|data| (observe::catch_up(object), self.survey(Peek::new(storage.slot(data), ty))));
-            self.replace_holding(id, key, as_of, found);
-        }
+        keys.iter().for_each(|key| self.read_key(id, object, key));
     }
 }

@@ -16,20 +16,10 @@ pub(super) enum Direction {
     Redo,
 }
 
-impl Direction {
-    fn opposite(self) -> Self {
-        match self {
-            Self::Undo => Self::Redo,
-            Self::Redo => Self::Undo,
-        }
-    }
-}
-
 #[derive(Default)]
 struct Stacks {
-    /// In each, the step to take next is at the back.
-    undo: VecDeque<Step>,
-    redo: VecDeque<Step>,
+    /// By direction. In each, the step to take next is at the back.
+    steps: [VecDeque<Step>; 2],
     /// The changes of the write that is being delivered.
     open: Vec<Reversal>,
     /// The stack that has gained a step since the listener last settled.
@@ -38,10 +28,7 @@ struct Stacks {
 
 impl Stacks {
     fn steps(&mut self, direction: Direction) -> &mut VecDeque<Step> {
-        match direction {
-            Direction::Undo => &mut self.undo,
-            Direction::Redo => &mut self.redo,
-        }
+        &mut self.steps[direction as usize]
     }
 
     fn push(&mut self, direction: Direction, step: Step) {
@@ -56,8 +43,9 @@ impl Stacks {
         }
         let changes = mem::take(&mut self.open);
         self.push(Direction::Undo, Step { changes, ..Step::default() });
-        let mut displaced = mem::take(&mut self.redo);
-        displaced.extend(self.undo.drain(..self.undo.len().saturating_sub(limit)));
+        let [undo, redo] = &mut self.steps;
+        let mut displaced = mem::take(redo);
+        displaced.extend(undo.drain(..undo.len().saturating_sub(limit)));
         displaced
     }
 }
@@ -86,7 +74,7 @@ impl History {
 
     /// Takes the next step in one direction, and leaves its inverse for the other.
     #[track_caller]
-    pub(super) fn travel(&self, direction: Direction) -> bool {
+    pub(super) fn travel(&self, direction: Direction, opposite: Direction) -> bool {
         dispatch::refuse_if_halted();
         batch(|| {
             let travelled = self.anchor.info().gate.shut(&self.anchor, || {
@@ -94,7 +82,7 @@ impl History {
                     self.stacks(|stacks| (stacks.close(self.limit), stacks.steps(direction).pop_back()));
                 let step = step?;
                 let inverse = dispatch::with_origin(self.origin, || step.take());
-                self.stacks(|stacks| stacks.push(direction.opposite(), inverse));
+                self.stacks(|stacks| stacks.push(opposite, inverse));
                 Some(())
             });
             self.publish();
