@@ -87,7 +87,7 @@ impl Stamp {
 #[inline(always)]
 fn run_in_order(object: &AnyObject, run: fn(&AnyObject, u64), argument: u64) {
     match pause::has_work() {
-        true => dispatch::schedule(Stage::Deliver, Task { object: object.clone(), run, argument, key: None }),
+        true => dispatch::schedule(Stage::Deliver, Task::new(object, run, argument)),
         false => run(object, argument),
     }
 }
