@@ -72,6 +72,14 @@ impl Backlog {
         }
     }
 
+    /// Leaves a job to whoever has the turn, and with it each `Begin` just ahead, whose thread may be long in coming.
+    #[cold]
+    fn leave(&mut self, position: usize) {
+        self.jobs[position].0 = None;
+        let ahead = self.jobs.range_mut(..position).rev();
+        ahead.take_while(|job| matches!(job, (Some(_), Job::Begin(_)))).for_each(|job| job.0 = None);
+    }
+
     fn count(&mut self, job: &Job, step: i32) {
         match job {
             Job::Forwarded(..) => self.forwarded = self.forwarded.wrapping_add_signed(step),
@@ -119,7 +127,9 @@ pub(super) fn post_change(books: &mut Books<'_, '_>, head: Head, payload: Box<dy
 
 /// Queues a change for nobody in particular. It must be followed by a job that a thread waits for.
 pub(super) fn leave_change(books: &mut Books<'_, '_>, head: Head, payload: Box<dyn Payload>) {
+    let position = books.backlog.jobs.len();
     push(books, None, || Job::Change(Record { head, payload }));
+    books.backlog.leave(position);
 }
 
 /// Has this thread `run` the ticket that is given out next.
@@ -157,10 +167,10 @@ pub(super) fn schedule_settle(host: &AnyObject, id: Id, stage: Stage) {
     dispatch::schedule(stage, Task::new(host, settle, id.0));
 }
 
-/// Queues a notice of the host's own for one of its listeners, if notices of earlier writes to other objects may be
-/// waiting for that. Returns whether it did.
-pub(super) fn relay_later(host: &AnyObject, id: Id, tag: u32, notice: &Notice<'_>) -> bool {
-    let behind = host.info().desk.has(Flag::Jobs) && host.books().backlog.forwarded > 0;
+/// Queues a notice of the host's own for one of its listeners, if that one's `Begin` or notices of earlier writes to
+/// other objects may be waiting. Returns whether it did.
+pub(super) fn relay_later(host: &AnyObject, id: Id, has_begun: bool, tag: u32, notice: &Notice<'_>) -> bool {
+    let behind = host.info().desk.has(Flag::Jobs) && (!has_begun || host.books().backlog.forwarded > 0);
     if behind {
         let job = Job::Forwarded(id, tag, notice.to_record());
         post_to(host, job);
@@ -202,7 +212,7 @@ fn see_through(object: &AnyObject, ticket: u64) {
             }
         } else if books.backlog.stalled || wait.is_over(books.backlog.started) {
             books.backlog.stalled = true;
-            books.backlog.jobs[position as usize].0 = None;
+            books.backlog.leave(position as usize);
             return;
         }
         wait.pause(books);

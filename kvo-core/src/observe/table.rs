@@ -194,14 +194,17 @@ impl Table {
             return;
         }
         match entry.role {
-            Role::Relays(id, tag) if entry.wants.only_rereads() => {
-                self.call(host, id, Call::Hear(tag, notice))
-            }
-            Role::Relays(id, tag) => guarded(|| {
-                if !relay_later(host, id, tag, notice) {
-                    self.call(host, id, Call::Hear(tag, notice));
+            Role::Relays(id, tag) => match ready(&mut self.hosted, id) {
+                Some(target) if entry.wants.only_rereads() => target.call(host, Call::Hear(tag, notice)),
+                target => {
+                    let has_begun = target.is_some();
+                    guarded(|| {
+                        if !relay_later(host, id, has_begun, tag, notice) {
+                            self.call(host, id, Call::Hear(tag, notice));
+                        }
+                    });
                 }
-            }),
+            },
             _ => entry.call(host, Call::Hear(Cx::UNTAGGED, notice)),
         }
     }
