@@ -2,7 +2,8 @@
 
 use crate::hint::{rarely, unlikely};
 use crate::notice::{Notice, Topic, Wants};
-use crate::observe::{Address, Epoch, Subscription, savepoint};
+use crate::observe::savepoint::Moment;
+use crate::observe::{Address, Epoch, Subscription};
 use crate::raw::{AnyObject, Scoped, with_local};
 use crate::sync::thread_local;
 use std::cell::RefCell;
@@ -105,18 +106,46 @@ impl Dependencies {
     #[inline(always)]
     pub(crate) fn track<R>(&mut self, f: impl FnOnce() -> R) -> R {
         self.0.get_mut().seen = 0;
-        let began = savepoint::Moment::now();
-        let result = with_local(
-            &CURRENT,
+        let result = self.reread(
             #[inline(always)]
-            |current| current.set(Some(&self.0), f),
+            || {
+                with_local(
+                    &CURRENT,
+                    #[inline(always)]
+                    |current| current.set(Some(&self.0), f),
+                )
+            },
         );
         let reads = self.0.get_mut();
         if unlikely(reads.seen < reads.links.len()) {
             reads.drop_unread();
         }
-        began.confirm(&reads.listener, reads.tag, &reads.links);
         result
+    }
+
+    /// Runs `f`, which reads these keys. If it may have seen a value that is taken back, the listener will be told,
+    /// also after a panic. Deliveries must be paused.
+    #[inline(always)]
+    pub(crate) fn reread<R>(&self, f: impl FnOnce() -> R) -> R {
+        struct Witness<'a>(Moment, &'a RefCell<Reads>);
+
+        impl Drop for Witness<'_> {
+            #[inline(always)]
+            fn drop(&mut self) {
+                #[cold]
+                #[inline(never)]
+                fn report(began: Moment, reads: &RefCell<Reads>) {
+                    let Reads { listener, tag, links, .. } = &*reads.borrow();
+                    began.bear_witness(listener, *tag, links.iter().filter_map(|(_, link)| link.object()));
+                }
+                if unlikely(self.0.is_in_doubt()) {
+                    report(self.0, self.1);
+                }
+            }
+        }
+
+        let _witness = Witness(Moment::now(), &self.0);
+        f()
     }
 
     /// As [`track`](Self::track), but runs `f` again if it may have seen half of another thread's atomic write.

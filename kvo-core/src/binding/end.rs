@@ -96,7 +96,7 @@ impl<H: Reference + IsA<P::Root>, P: WritablePath<Leaf: Clone + PartialEq>> End<
     ) -> Option<R> {
         let root = IsA::as_base(object);
         if let Some((_, dates)) = self.leaf.as_ref().filter(|_| self.is_prompt) {
-            return self.path.with(root, |value| f(value, dates, false));
+            return self.reads.reread(|| self.path.with(root, |value| f(value, dates, false)));
         }
         self.reads.track(|| {
             note_read(object_of(object), Topic::DEALLOC);

@@ -127,32 +127,21 @@ impl Walk<'_> {
         let Some((layout, _)) = collection_type(ty).filter(|_| !rest.is_empty()) else {
             return Ok(Typed { value: access.get(object)?, ty });
         };
-        let is_watched = self.watch_element(object, key, layout, rest.split().0);
-        let mut found = Ok(Typed::null(ty));
-        let mut narrow = |all: Peek<'_>| found = self.narrow(object.class(), all, rest);
-        if is_watched {
-            // Read without tracking, which would make it depend on the whole collection.
-            flushing(|| {
-                object.lock::<false>(key.name).lend(|data| narrow(Peek::new(key.field().slot(data), ty)))
-            });
-        } else {
-            access.peek(object, &mut narrow)?;
-        }
-        found
-    }
-
-    /// Hands the dependency to `watch`, if there is one and `segment` names one element of a field.
-    fn watch_element(
-        &mut self,
-        object: &AnyObject,
-        key: &'static KeyInfo,
-        layout: Layout,
-        segment: &str,
-    ) -> bool {
-        let Some(watch) = self.watch.as_mut().filter(|_| key.storage().is_some()) else { return false };
-        let Some(element) = Segment::element(segment, layout) else { return false };
-        watch(object, key, element);
-        true
+        let is_watched = self.watch.is_some() && key.storage().is_some();
+        let Some(element) = is_watched.then(|| Segment::element(rest.split().0, layout)).flatten() else {
+            let mut found = Ok(Typed::null(ty));
+            access.peek(object, &mut |all| found = self.narrow(object.class(), all, rest))?;
+            return found;
+        };
+        // Tracking would make it depend on the whole collection. No write may fall between the link and the read.
+        flushing(|| {
+            object.lock::<false>(key.name).lend(|data| {
+                if let Some(watch) = &mut self.watch {
+                    watch(object, key, element);
+                }
+                self.narrow(object.class(), Peek::new(key.field().slot(data), ty), rest)
+            })
+        })
     }
 
     /// Uses up the segments that need no copy of `all`.

@@ -4,10 +4,9 @@
 //! stay, and observers hear the write and its reversal.
 
 use super::backlog::{self, Job};
-use super::{Address, Ledger, Subscription};
+use super::{Address, Ledger};
 use crate::class::KeyInfo;
 use crate::dispatch::guarded;
-use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
 use crate::notice::{Phase, Record, Topic, Wants};
 use crate::raw::{AnyObject, Scoped, with_local};
@@ -26,8 +25,8 @@ thread_local! {
 struct Savepoint {
     /// What it needs from writers. While that is nothing, it notes no write.
     wants: Cell<Wants>,
-    /// The address of the object whose writes are exact reversals at present.
-    reversing: Cell<usize>,
+    /// The address of the object whose writes are [`paired`] at present, and what each of them counts for.
+    pairing: Cell<(usize, isize)>,
     marks: RefCell<HashMap<(usize, Topic), Mark>>,
 }
 
@@ -40,8 +39,8 @@ struct Mark {
     notified: u64,
     resynced: u64,
     announced: bool,
-    /// The writes since, less the exact reversals.
-    unreversed: isize,
+    /// The paired writes since, less their reversals. `None` after any other write.
+    unreversed: Option<isize>,
 }
 
 /// Runs `f`, which returns whether its writes stand. If not, it has taken them back. The caller holds a batch.
@@ -56,7 +55,7 @@ pub(crate) fn tentatively(f: impl FnOnce() -> bool) {
         with_current(|outer| {
             let mut marks = outer.marks.borrow_mut();
             match marks.get_mut(&place) {
-                Some(earlier) => earlier.unreversed += mark.unreversed,
+                Some(earlier) => earlier.count(mark.unreversed),
                 None => _ = marks.insert(place, mark),
             }
         });
@@ -72,11 +71,11 @@ pub(crate) fn expect_reversal(exactly: bool) {
     with_current(|this| this.wants.set(this.wants.get() | Wants::CHANGES | Wants::OLD.when(!exactly)));
 }
 
-/// Runs `f`, each of whose writes to `object` undoes one earlier write exactly.
-pub(crate) fn reversing(object: &AnyObject, f: impl FnOnce()) {
-    with_current(|this| this.reversing.set(object.address()));
+/// Runs `f`, each of whose writes to `object` can be undone exactly or, `in_reverse`, undoes one of those.
+pub(crate) fn paired(object: &AnyObject, in_reverse: bool, f: impl FnOnce()) {
+    with_current(|this| this.pairing.set((object.address(), if in_reverse { -1 } else { 1 })));
     f();
-    with_current(|this| this.reversing.set(0));
+    with_current(|this| this.pairing.take());
 }
 
 /// Call before a write is numbered. Returns what it has to record besides what listeners want.
@@ -91,8 +90,8 @@ pub(super) fn note(object: &AnyObject, ledger: &mut Ledger, topic: Topic) -> Wan
         if marks.get(&place).is_none_or(|mark| ledger.trail(topic).notified < mark.seq) {
             marks.insert(place, Mark::new(object, ledger, topic));
         }
-        let step = if this.reversing.get() == object.address() { -1 } else { 1 };
-        marks.entry(place).and_modify(|mark| mark.unreversed += step);
+        let (paired, step) = this.pairing.get();
+        marks.entry(place).and_modify(|mark| mark.count((paired == object.address()).then_some(step)));
         this.wants.get().without(Wants::CHANGES)
     };
     with_current(note).unwrap_or_default()
@@ -111,8 +110,12 @@ impl Mark {
             notified,
             resynced,
             announced: state.announced,
-            unreversed: 0,
+            unreversed: Some(0),
         }
+    }
+
+    fn count(&mut self, writes: Option<isize>) {
+        self.unreversed = self.unreversed.zip(writes).map(|(earlier, later)| earlier + later);
     }
 
     fn discard(&self, topic: Topic) {
@@ -137,7 +140,7 @@ impl Mark {
 
         let key = self.object.isa().key_at(topic.key_index().expect("only keys are written"));
         // After a silent write several edits may be one change, and then the count proves nothing.
-        let mut cancel = self.unreversed == 0 && !changes[0].head.stale;
+        let mut cancel = self.unreversed == Some(0) && !changes[0].head.stale;
         if !cancel {
             guarded(|| {
                 cancel = data.lend(|data| cancel_out(&changes, key, key.field().slot(data))) == Some(true)
@@ -213,17 +216,14 @@ impl Moment {
         Self(CLOCK.load(Relaxed) & !(DISCARD - 1))
     }
 
-    /// Ends an evaluation that began at this moment. If it may have read a value that is taken back, it will be told.
+    /// Whether anything that was read since this moment may be a value that is taken back.
     #[inline(always)]
-    pub(crate) fn confirm<S>(self, listener: &Address, tag: u32, read: &[(S, Subscription)]) {
-        if unlikely(CLOCK.load(Relaxed) != self.0) {
-            self.bear_witness(listener, tag, read.iter().filter_map(|(_, link)| link.object()));
-        }
+    pub(crate) fn is_in_doubt(self) -> bool {
+        CLOCK.load(Relaxed) != self.0
     }
 
-    #[cold]
-    #[inline(never)]
-    fn bear_witness(self, listener: &Address, tag: u32, read: impl Iterator<Item = AnyObject>) {
+    /// Has a listener told if the objects that it has `read` since this moment take a value back.
+    pub(crate) fn bear_witness(self, listener: &Address, tag: u32, read: impl Iterator<Item = AnyObject>) {
         let mut is_too_late = false;
         for object in read {
             let ledger = &mut *object.books();

@@ -7,7 +7,7 @@ use super::Request;
 use crate::class::Side;
 use crate::dispatch::{Stage, guarded, keep_until_delivered};
 use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Record, Replaced, Swap, Topic, Wants};
-use crate::observe::{AnyListener, Cx, Id, Listener, Subscription};
+use crate::observe::{AnyListener, Cx, Id, Listener, Subscription, catch_up};
 use crate::raw::{AnyLabelled, AnyObject, Labelled, WeakObject, Writing};
 use crate::tracking::Dependencies;
 use std::mem;
@@ -191,8 +191,10 @@ where
         let Some(object) = link.object() else { return };
         let key = object.isa().key_at(*index);
         let Some(storage) = key.storage() else { return };
-        let payload =
-            object.lock::<false>(key.name()).lend(|data| storage.snapshot(&object, data, Side::New));
+        let payload = object.lock::<false>(key.name()).lend(|data| {
+            catch_up(&object);
+            storage.snapshot(&object, data, Side::New)
+        });
         self.waiting.push(Record { head, payload });
         cx.schedule(Stage::Settle);
     }

@@ -78,11 +78,11 @@ impl<'a> Journal<'a> {
             data.lend_mut(|data| prepare(&mut revision, data))?;
             let receipt = self.has_more.then(|| data.lend(|_| Receipt::of(&mut revision)));
             receipt.iter().for_each(|_| savepoint::expect_reversal(true));
-            revision.store(data, spent);
+            savepoint::paired(&object, false, || revision.store(data, spent));
             Ok::<_, Error>(receipt)
         })?;
         if let Some(receipt) = receipt {
-            let reverse = move || savepoint::reversing(&object, || receipt.take_back(revision));
+            let reverse = move || savepoint::paired(&object, true, || receipt.take_back(revision));
             self.reversals.push(Box::new(reverse));
         }
         Ok(())

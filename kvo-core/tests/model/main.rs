@@ -8,5 +8,6 @@ mod batches;
 mod derived;
 mod harness;
 mod lifetime;
+mod reversals;
 mod spots;
 mod writers;

@@ -7,6 +7,7 @@ mod glitches;
 mod handwritten;
 mod membership;
 mod ordering;
+mod reversals;
 mod shortcuts;
 mod subject;
 mod teardown;
