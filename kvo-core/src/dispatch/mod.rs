@@ -111,6 +111,10 @@ pub(crate) fn schedule(stage: Stage, task: Task) {
     pause::set_work(true);
 }
 
+pub(crate) fn has_tasks(stage: Stage) -> bool {
+    with_queues(|queues| !queues.stages[stage as usize].is_empty())
+}
+
 /// Lets go of `object` when all that is queued has run. The caller must hold a [`Flush`].
 pub(crate) fn keep_until_delivered(object: AnyObject) {
     schedule(Stage::Last, Task { object, run: |_, _| {}, argument: 0, key: None });

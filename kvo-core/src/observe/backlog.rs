@@ -200,7 +200,7 @@ fn see_through(object: &AnyObject, ticket: u64) {
                 run_next(books, &mut turn, object);
                 release(turn, object);
                 if position == 0 {
-                    return;
+                    return wait.step_aside(object);
                 }
                 continue;
             }

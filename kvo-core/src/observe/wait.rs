@@ -1,10 +1,14 @@
 //! Waiting for another thread's delivery, but not for ever.
 
-use crate::raw::{AnyObject, Books};
-use crate::sync::{Condvar, Instant, Mutex, SPINS, yield_now};
+use crate::dispatch::{self, Stage, Task};
+use crate::hint::unlikely;
+use crate::raw::{AnyObject, Books, Flag};
+use crate::sync::{Condvar, Instant, Mutex, SPINS, relax, sleep};
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(1);
+const NAP: Duration = Duration::from_micros(20);
+const NAPS: u32 = 8;
 
 /// Wakes the threads that sleep until something moves.
 #[derive(Default)]
@@ -49,12 +53,26 @@ impl Wait {
         }
     }
 
+    /// Ends a wait that has had its turn.
+    ///
+    /// Busy writers that came straight back would queue behind one another for ever, at a context switch for each write.
+    /// So one that had to wait stays away, briefly, until those behind it have finished.
+    #[inline(always)]
+    pub(super) fn step_aside(self, object: &AnyObject) {
+        fn stay_away(object: &AnyObject, _: u64) {
+            (0..NAPS).take_while(|_| object.info().desk.has(Flag::Jobs)).for_each(|_| sleep(NAP));
+        }
+        if unlikely(self.spins > 0) && !dispatch::has_tasks(Stage::Wait) {
+            dispatch::schedule(Stage::Wait, Task::new(object, stay_away, 0));
+        }
+    }
+
     pub(super) fn pause(&mut self, mut books: Books<'_, '_>) {
         let object = books.object();
         self.spins += 1;
         let Some((_, deadline)) = self.deadline.filter(|_| self.spins > SPINS) else {
             drop(books);
-            return yield_now();
+            return relax();
         };
         let bell = &object.info().bell;
         books.sleepers += 1;

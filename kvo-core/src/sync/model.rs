@@ -14,7 +14,8 @@ use std::ops::{Add, Deref, DerefMut};
 use std::time::Duration;
 
 pub(crate) use shuttle::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64, Ordering, fence};
-pub(crate) use shuttle::thread::yield_now;
+use shuttle::thread::yield_now;
+pub(crate) use shuttle::thread::{sleep, yield_now as relax};
 
 /// Few, so that schedules reach the sleep.
 pub(crate) const SPINS: u32 = 1;

@@ -14,6 +14,7 @@ pub const ROWS: &[Row] = &[
     ("threads_1", || write_all(vec![None])),
     ("threads_2_separate", || write_all(vec![None, None])),
     ("threads_2_one_object", || write_all(vec![Some(counter()); 2])),
+    ("threads_8_one_object", || write_all(vec![Some(counter()); 8])),
 ];
 
 #[derive(Observable)]
