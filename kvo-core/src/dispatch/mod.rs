@@ -38,15 +38,28 @@ pub(crate) struct Task {
     pub(crate) object: AnyObject,
     pub(crate) run: fn(&AnyObject, u64),
     pub(crate) argument: u64,
-    /// The index of the key whose change this delivers, for naming a feedback loop.
-    pub(crate) key: Option<u32>,
+    pub(crate) about: About,
+}
+
+/// What makes two tasks of one object the same step of a feedback loop.
+#[derive(Clone, Copy)]
+pub(crate) enum About {
+    /// It delivers a change of the key with this index.
+    Key(u32),
+    /// It runs a job for the listener in this slot.
+    Slot(u32),
+    Argument,
 }
 
 impl Task {
     /// One that delivers no change.
     #[inline(always)]
     pub(crate) fn new(object: &AnyObject, run: fn(&AnyObject, u64), argument: u64) -> Self {
-        Self { object: object.clone(), run, argument, key: None }
+        Self { object: object.clone(), run, argument, about: About::Argument }
+    }
+
+    fn key(&self) -> Option<u32> {
+        if let About::Key(index) = self.about { Some(index) } else { None }
     }
 }
 
@@ -117,7 +130,7 @@ pub(crate) fn has_tasks(stage: Stage) -> bool {
 
 /// Lets go of `object` when all that is queued has run. The caller must hold a [`Flush`].
 pub(crate) fn keep_until_delivered(object: AnyObject) {
-    schedule(Stage::Last, Task { object, run: |_, _| {}, argument: 0, key: None });
+    schedule(Stage::Last, Task { object, run: |_, _| {}, argument: 0, about: About::Argument });
 }
 
 /// Runs code of the user's, keeping its panic for the outermost write.
@@ -202,7 +215,9 @@ fn run_watched(watch: &mut Watch, task: &Task, depth: u32) {
     let waiting = with_queues(|queues| queues.stages.each_ref().map(VecDeque::len));
     guarded(|| (task.run)(&task.object, task.argument));
     let verdict = with_queues(|queues| {
-        let caused = iter::zip(&queues.stages, waiting).flat_map(|(stage, before)| stage.range(before..));
+        // A wait leads to nothing more.
+        let stages = &queues.stages[..Stage::Wait as usize];
+        let caused = iter::zip(stages, waiting).flat_map(|(stage, before)| stage.range(before..));
         watch.check(task, depth, waiting[0], caused.map(|(task, _)| task))
     });
     if let Some(message) = verdict {

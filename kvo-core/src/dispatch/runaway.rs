@@ -6,7 +6,7 @@
 //! A loop that multiplies its writes each round would fill the memory before it got that deep. It is known by a
 //! flooded queue, to which one key keeps adding while it is among its own causes.
 
-use super::Task;
+use super::{About, Task};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::iter;
 
@@ -33,7 +33,7 @@ pub(super) struct Runaway {
 type Key = (usize, Option<u32>);
 
 fn key_of(task: &Task) -> Key {
-    (task.object.address(), task.key)
+    (task.object.address(), task.key())
 }
 
 #[derive(Default)]
@@ -110,12 +110,15 @@ impl Watch {
     }
 
     fn is_endless(&mut self, task: &Task, depth: u32, is_cause: bool) -> bool {
-        if task.key.is_some() && depth.saturating_sub(self.first_depth) as usize > self.causes.len() {
+        if task.key().is_some() && depth.saturating_sub(self.first_depth) as usize > self.causes.len() {
             self.looping += 1;
         }
         if is_cause {
-            // A task with no key settles the listener that its argument names.
-            self.causes.insert((key_of(task), if task.key.is_none() { task.argument } else { 0 }));
+            let step = match task.about {
+                About::Key(number) | About::Slot(number) => number.into(),
+                About::Argument => task.argument,
+            };
+            self.causes.insert((key_of(task), step));
             if self.looping >= LIMIT - NAMED {
                 self.names.extend(name_of(task).map(spell));
             }
@@ -140,7 +143,7 @@ impl Watch {
 
 fn name_of(task: &Task) -> Option<[&'static str; 2]> {
     let class = task.object.isa().nominal();
-    Some([class.name(), class.key_at(task.key?).name()])
+    Some([class.name(), class.key_at(task.key()?).name()])
 }
 
 fn spell([class, key]: [&str; 2]) -> String {

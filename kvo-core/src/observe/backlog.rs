@@ -9,7 +9,7 @@ use super::entry::Call;
 use super::listener::Id;
 use super::wait::{Wait, ring};
 use super::{proxy, staging};
-use crate::dispatch::{self, Stage, Task, guarded};
+use crate::dispatch::{self, About, Stage, Task, guarded};
 use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Notice, Payload, Phase, Record, Topic};
@@ -103,11 +103,13 @@ impl Backlog {
 /// Queues a job for this thread.
 #[inline(never)]
 pub(super) fn post(books: &mut Books<'_, '_>, job: Job) {
-    match job {
+    let (run, id): (fn(&AnyObject, u64), _) = match job {
         Job::Change(Record { head, payload }) => return post_change(books, head, payload),
-        Job::Begin(_) => await_next(books, see_begun, None),
-        _ => await_next(books, see_through, None),
-    }
+        Job::Begin(id) => (see_begun, id),
+        Job::Forwarded(id, ..) | Job::Missed(id, _) | Job::Settle(id) => (see_through, id),
+        Job::Land(_) | Job::FollowUp(_) => (see_through, Id::NONE),
+    };
+    await_next(books, run, About::Slot(id.slot() as u32));
     books.backlog.count(&job, 1);
     push(books, Some(ThreadId::current()), || job);
 }
@@ -121,7 +123,7 @@ pub(super) fn post_to(host: &AnyObject, job: Job) {
 /// As [`post`]. It takes the record in parts, which stay in registers: copying a whole one stalls the processor.
 #[inline(always)]
 pub(super) fn post_change(books: &mut Books<'_, '_>, head: Head, payload: Box<dyn Payload>) {
-    await_next(books, see_through, head.topic.key_index());
+    await_next(books, see_through, head.topic.key_index().map_or(About::Slot(u32::MAX), About::Key));
     push(books, Some(ThreadId::current()), || Job::Change(Record { head, payload }));
 }
 
@@ -134,9 +136,9 @@ pub(super) fn leave_change(books: &mut Books<'_, '_>, head: Head, payload: Box<d
 
 /// Has this thread `run` the ticket that is given out next.
 #[inline(always)]
-fn await_next(books: &Books<'_, '_>, run: fn(&AnyObject, u64), key: Option<u32>) {
+fn await_next(books: &Books<'_, '_>, run: fn(&AnyObject, u64), about: About) {
     let task = Task::new(books.object(), run, books.backlog.next_ticket());
-    dispatch::schedule(Stage::Deliver, Task { key, ..task });
+    dispatch::schedule(Stage::Deliver, Task { about, ..task });
 }
 
 #[inline(always)]

@@ -5,6 +5,7 @@ mod crowds;
 mod failures;
 mod glitches;
 mod handwritten;
+mod loops;
 mod membership;
 mod ordering;
 mod reversals;
