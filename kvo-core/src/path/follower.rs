@@ -6,6 +6,7 @@
 use super::Request;
 use crate::class::Side;
 use crate::dispatch::{Stage, guarded, keep_until_delivered};
+use crate::hint::unlikely;
 use crate::notice::{CopyFn, Cut, Head, Notice, Payload, Phase, Record, Replaced, Swap, Topic, Wants};
 use crate::observe::{AnyListener, Cx, Id, Listener, Subscription, catch_up};
 use crate::raw::{AnyLabelled, AnyObject, Labelled, WeakObject, Writing};
@@ -63,6 +64,8 @@ struct Follower<F, S> {
     /// A prior notice has gone out, and its change has not.
     announced: bool,
     will: Will,
+    /// It was found calm, and has taken only shortcuts since.
+    was_calm: bool,
     quiet: bool,
     sink: AnyListener,
     wants: Wants,
@@ -126,6 +129,7 @@ where
             dirt: Dirt::Clean,
             announced: false,
             will: Will::None,
+            was_calm: false,
             quiet,
             sink,
             wants,
@@ -270,23 +274,28 @@ where
     }
 
     /// Nothing is under way, so a shortcut is safe.
-    #[inline]
-    fn is_calm(&self) -> bool {
-        (self.dirt == Dirt::Clean)
-            & (self.will != Will::Moved)
-            & self.waiting.is_empty()
-            & !self.announced
-            & self.root.is_none()
+    #[inline(always)]
+    fn is_calm(&mut self) -> bool {
+        if unlikely(!self.was_calm) {
+            self.was_calm = self.dirt == Dirt::Clean
+                && self.will != Will::Moved
+                && self.waiting.is_empty()
+                && !self.announced
+                && self.root.is_none();
+            return self.was_calm;
+        }
+        true
     }
 
     fn mark(&mut self, cx: &Cx<'_>, dirt: Dirt) {
-        self.dirt = self.dirt.max(dirt);
+        (self.dirt, self.was_calm) = (self.dirt.max(dirt), false);
         cx.schedule(Stage::Settle);
     }
 
     /// Runs `f` with the root as the subject. If the root has gone, so does the follower.
     #[inline(always)]
     fn at_root(&mut self, cx: &Cx<'_>, f: impl FnOnce(&mut Self, &Cx<'_>)) {
+        self.was_calm = false;
         let Some((root, _)) = &self.root else { return f(self, cx) };
         match root.upgrade() {
             Some(root) => f(self, &cx.about(&root)),

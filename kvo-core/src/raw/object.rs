@@ -416,12 +416,10 @@ impl WeakObject {
             check_count(strong.fetch_update(Ordering::Acquire, Ordering::Relaxed, next).ok()?);
             return Some(f(AnyObject(self.0), false));
         };
-        let count = strong.load(Ordering::Relaxed);
-        if unlikely(!owner.is_current()) || unlikely(count == 0) {
+        if unlikely(!owner.is_current()) || unlikely(strong.load(Ordering::Relaxed) == 0) {
             return None;
         }
-        check_count(count);
-        strong.store(count + 1, Ordering::Relaxed);
+        increment(strong, true);
         Some(f(AnyObject(self.0), true))
     }
 }
