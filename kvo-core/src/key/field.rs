@@ -8,7 +8,7 @@ use crate::hint::rarely;
 use crate::model::{Observable, object_of, part_mut};
 use crate::notice::{CopyFn, SameFn, Topic};
 use crate::observe::{Spot, has_staged, land_staged, note_manual_write};
-use crate::raw::{AnyObject, SyncIf, View, Writing};
+use crate::raw::{AnyObject, Kind, SyncIf, View, Writing};
 use crate::tracking::{note_expected_read, note_read};
 use crate::{Error, ErrorKind};
 use std::mem;
@@ -179,16 +179,17 @@ impl<T: Observable, V: 'static> Field<T, V> {
         if self.is_guarded() || self.manual {
             return None;
         }
-        let (data, isa) = view.write_if_ordinary()?;
-        let setter = match isa.cached_setter(self.meta.index) {
-            Cached::Plain => None,
-            Cached::Thunk(setter) => Some(setter),
+        // Nobody can swap a local object's isa meanwhile, and locking last lets a plain store's borrow compile to nothing.
+        let locked = if T::Kind::LOCAL { None } else { Some(view.write_if_ordinary()?) };
+        let slot = || Some(locked.or_else(|| view.write_if_ordinary())?.map(self.get_mut));
+        match view.object().isa().cached_setter(self.meta.index) {
+            Cached::Plain => Some((slot()?, None)),
+            Cached::Thunk(setter) => Some((slot()?, Some(setter))),
             Cached::Unknown => {
                 rarely();
-                return None;
+                None
             }
-        };
-        Some((data.map(self.get_mut), setter))
+        }
     }
 
     #[inline(never)]
@@ -389,7 +390,7 @@ impl<T: Observable, V: 'static> Key for Field<T, V> {
     #[inline(always)]
     #[expect(private_interfaces, reason = "as in the trait")]
     fn seize<'a>(&self, owner: &'a AnyObject) -> Option<Writing<'a, V>> {
-        Some(View::<T>::of_any(owner).write_if_ordinary()?.0.map(self.get_mut))
+        Some(View::<T>::of_any(owner).write_if_ordinary()?.map(self.get_mut))
     }
 }
 

@@ -31,12 +31,20 @@ pub(super) fn refuse(conflict: Conflict, object: &AnyObject, mode: Mode, key: &s
 /// The data lock, held for writing if `WRITE`. Not `Send`.
 pub(crate) struct Held<'a, const WRITE: bool> {
     pub(super) object: &'a AnyObject,
+    /// The object's. Held apart, so that it need not be found again after a store.
+    lock: &'a Lock,
     pub(super) local: bool,
     thread: PhantomData<*const ()>,
 }
 
 impl<'a, const WRITE: bool> Held<'a, WRITE> {
     const MODE: Mode = if WRITE { Mode::Write } else { Mode::Read };
+
+    /// Releases the lock when dropped, so the caller must have it by then.
+    #[inline(always)]
+    fn new(object: &'a AnyObject, local: bool) -> Self {
+        Self { object, lock: &object.header().lock, local, thread: PhantomData }
+    }
 
     /// `key` is for the panic message, and may be empty.
     ///
@@ -49,7 +57,7 @@ impl<'a, const WRITE: bool> Held<'a, WRITE> {
         if let Err(conflict) = object.header().lock.acquire(local, Self::MODE) {
             refuse(conflict, object, Self::MODE, key);
         }
-        Self { object, local, thread: PhantomData }
+        Self::new(object, local)
     }
 
     /// # Safety
@@ -57,17 +65,14 @@ impl<'a, const WRITE: bool> Held<'a, WRITE> {
     /// As for `acquire`.
     #[inline(always)]
     pub(super) unsafe fn try_acquire(object: &'a AnyObject, local: bool) -> Option<Self> {
-        object.header().lock.try_acquire(local, Self::MODE).then(|| Self {
-            object,
-            local,
-            thread: PhantomData,
-        })
+        let held = ManuallyDrop::new(Self::new(object, local));
+        held.lock.try_acquire(local, Self::MODE).then(|| ManuallyDrop::into_inner(held))
     }
 
     #[inline(always)]
     fn holding<R>(&self, f: impl FnOnce() -> R) -> R {
         // SAFETY: `self` holds the lock, and is borrowed until `f` returns.
-        unsafe { self.object.header().lock.holding(self.local, Self::MODE, f) }
+        unsafe { self.lock.holding(self.local, Self::MODE, f) }
     }
 }
 
@@ -75,7 +80,7 @@ impl<const WRITE: bool> Drop for Held<'_, WRITE> {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: acquired when `self` was made, on this thread.
-        unsafe { self.object.header().lock.release(self.local, Self::MODE) }
+        unsafe { self.lock.release(self.local, Self::MODE) }
     }
 }
 
@@ -156,7 +161,7 @@ impl<'a, T> Packed<'a, T> {
 
     #[inline(always)]
     fn unpack_as(self, local: bool) -> Writing<'a, T> {
-        Guard { held: Held { object: self.0, local, thread: PhantomData }, data: self.1, borrow: PhantomData }
+        Guard { held: Held::new(self.0, local), data: self.1, borrow: PhantomData }
     }
 }
 

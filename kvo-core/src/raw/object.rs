@@ -133,15 +133,6 @@ impl Header {
         unsafe { &*self.isa.load(Ordering::Acquire) }
     }
 
-    /// # Safety
-    ///
-    /// The data lock must be held for writing. The isa changes only under the books, so that orders this load.
-    #[inline(always)]
-    pub(super) unsafe fn isa_under_lock(&self) -> &'static Class {
-        // SAFETY: see the field.
-        unsafe { &*self.isa.load(Ordering::Relaxed) }
-    }
-
     /// The thread that owns this object, if that is another one.
     #[inline(always)]
     fn foreign_owner(&self) -> Option<ThreadId> {

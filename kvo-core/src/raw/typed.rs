@@ -138,12 +138,10 @@ impl<'a, T: Observable> View<'a, T> {
         self.lock_if_exact(INHERITS)
     }
 
-    /// Locks an object that is a `T` and has no hooks of its own, if that needs no wait, and gives its isa.
+    /// Locks an object that is a `T` and has no hooks of its own, if that needs no wait.
     #[inline(always)]
-    pub(crate) fn write_if_ordinary(self) -> Option<(Writing<'a, T>, &'static Class)> {
-        let header = self.object.header();
-        // SAFETY: the lock is held for writing.
-        self.lock_if_exact(ANY_FLAG).map(|data| (data, unsafe { header.isa_under_lock() }))
+    pub(crate) fn write_if_ordinary(self) -> Option<Writing<'a, T>> {
+        self.lock_if_exact(ANY_FLAG)
     }
 
     /// Gives up if any of `flags` is set once the lock is held. They must include `INHERITS`.

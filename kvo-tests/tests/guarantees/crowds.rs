@@ -6,9 +6,10 @@ use std::sync::Mutex;
 const OBSERVERS: usize = 4;
 
 type Observations = Arc<Mutex<Vec<Option<Observation>>>>;
+type Hear = Box<dyn FnMut(u64) + Send>;
 
 /// Each makes observers of a type of its own: a small one, one too large to be stored inline, and one of changes.
-const STYLES: [fn(&SensorRef, Box<dyn FnMut(u64) + Send>) -> Observation; 3] = [
+const STYLES: [fn(&SensorRef, Hear) -> Observation; 3] = [
     |sensor, mut hear| sensor.observe(key_path!(Sensor.level), move |_, level| hear(*level)),
     |sensor, mut hear| {
         let zeros = [0; 8];
