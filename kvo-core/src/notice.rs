@@ -72,6 +72,11 @@ impl Wants {
         self.has(Self::REREADS) && !self.has(Self::NEW | Self::OLD)
     }
 
+    /// Whether it is told of changes but not their values, and what it reads instead is not tracked.
+    pub(crate) fn looks_for_itself(self) -> bool {
+        !self.has(Self::NEW | Self::OLD | Self::REREADS)
+    }
+
     #[inline(always)]
     pub(crate) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)

@@ -188,8 +188,8 @@ pub trait KeyValueCoding: sealed::Object {
     /// set first, because their setters cannot be tried out. If a refusal comes after that, each is set to its old value.
     /// Observers hear only of what that leaves changed, such as a count of edits that the setter keeps. They hear a write
     /// and its reversal if it was announced by `will_change`, if a setter wrote a value that can neither be compared nor
-    /// converted to a [`Value`], or if an observer or another writer has met the value in between. A callback on
-    /// another thread that calls a getter at that moment does not count.
+    /// converted to a [`Value`], or if an observer or another writer has met the value in between. On a
+    /// thread-safe object, an observer of the key that takes no values is taken to have met it, through a getter.
     ///
     /// ```
     /// # use kvo_core::prelude::*;

@@ -18,6 +18,11 @@ impl Demand {
         self.usual | self.unusual
     }
 
+    /// Whether this holds for what some one listener wants.
+    pub(super) fn any(&self, holds: fn(Wants) -> bool) -> bool {
+        self.others.iter().chain([&(self.usual, self.count)]).any(|&(wants, count)| count > 0 && holds(wants))
+    }
+
     /// Returns the new union, as `remove` does.
     #[inline(always)]
     pub(super) fn add(&mut self, wants: Wants) -> Wants {

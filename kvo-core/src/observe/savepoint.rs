@@ -39,6 +39,8 @@ struct Mark {
     notified: u64,
     resynced: u64,
     announced: bool,
+    /// An earlier change of the object was still being delivered.
+    was_busy: bool,
     /// The paired writes since, less their reversals. `None` after any other write.
     unreversed: Option<isize>,
 }
@@ -110,6 +112,7 @@ impl Mark {
             notified,
             resynced,
             announced: state.announced,
+            was_busy: object.info().desk.is_busy(),
             unreversed: Some(0),
         }
     }
@@ -127,12 +130,21 @@ impl Mark {
         let is_seen = [seen, books.silenced, books.topic(topic).joined, books.topic(Topic::ANY_KEY).joined]
             .iter()
             .any(|&seq| seq >= self.seq);
+        // A callback that is given no value calls getters instead, and may have done so on another thread.
+        let mut looks = |topic| books.topic(topic).demand.any(Wants::looks_for_itself);
+        let may_have_looked =
+            !self.object.is_local() && (looks(topic) || self.was_busy && looks(Topic::ANY_KEY));
         // The first change is missing if it was merged into an earlier one, or another thread has delivered it.
         let held = &mut books.trail(topic).held;
         let is_apart = held.get(self.held).is_some_and(|first| first.head.seq == self.seq);
         let is_plain =
             |Record { head, .. }: &Record| head.stale || head.phase == Phase::Final && !head.manual;
-        if is_seen || self.announced || !is_apart || !held[self.held..].iter().all(is_plain) {
+        if is_seen
+            || may_have_looked
+            || self.announced
+            || !is_apart
+            || !held[self.held..].iter().all(is_plain)
+        {
             return;
         }
         changes = held.split_off(self.held);

@@ -57,7 +57,7 @@ impl AnyObject {
     #[inline(always)]
     pub(super) unsafe fn books_as(&self, local: bool) -> Books<'_, '_> {
         // SAFETY: passed on from the caller.
-        let desk = &unsafe { self.entered_info() }.unwrap_or_else(|| self.create_info()).desk;
+        let desk = &unsafe { self.header().entered_info() }.unwrap_or_else(|| self.create_info()).desk;
         let locked = match local {
             true => Locked::No,
             false if self.header().lock.try_acquire(false, Mode::Write) => Locked::Write,
@@ -84,7 +84,7 @@ impl<'a> Held<'a, true> {
     #[inline(always)]
     fn desk(&self) -> Option<&'a Desk> {
         // SAFETY: the lock shows that this thread may use the object.
-        unsafe { self.object.entered_info() }.map(|info| &info.desk)
+        unsafe { self.header.entered_info() }.map(|info| &info.desk)
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! An object's ledger and table, and the state that says who may touch them.
 
 use super::AnyObject;
+use super::object::Header;
 use crate::hint::unlikely;
 use crate::observe::{Info, Ledger, Table};
 use crate::sync::{AtomicU8, Ordering, RawMutex};
@@ -49,9 +50,26 @@ impl Desk {
         (self.ledger.into_inner(), self.table.into_inner())
     }
 
+    /// Whether listeners are running, or jobs are queued.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.state.load(Ordering::Acquire) & (TAKEN | Flag::Jobs as u8) != 0
+    }
+
     #[inline(always)]
     pub(crate) fn has(&self, flag: Flag) -> bool {
         self.state.load(Ordering::Relaxed) & flag as u8 != 0
+    }
+}
+
+impl Header {
+    /// # Safety
+    ///
+    /// `enter` must let this thread in, and a strong pointer must outlive the borrow.
+    #[inline(always)]
+    pub(super) unsafe fn entered_info(&self) -> Option<&Info> {
+        let info = self.info.load(Ordering::Acquire);
+        // SAFETY: it is a box that lives as long as any strong pointer.
+        if unlikely(info.is_null()) { None } else { Some(unsafe { &*info }) }
     }
 }
 
@@ -61,17 +79,7 @@ impl AnyObject {
     pub(crate) fn existing_info(&self) -> Option<&Info> {
         self.header().enter();
         // SAFETY: the thread was just checked.
-        unsafe { self.entered_info() }
-    }
-
-    /// # Safety
-    ///
-    /// `Header::enter` must let this thread in.
-    #[inline(always)]
-    pub(super) unsafe fn entered_info(&self) -> Option<&Info> {
-        let info = self.header().info.load(Ordering::Acquire);
-        // SAFETY: it is a box that lives as long as any strong pointer.
-        if unlikely(info.is_null()) { None } else { Some(unsafe { &*info }) }
+        unsafe { self.header().entered_info() }
     }
 
     #[inline]

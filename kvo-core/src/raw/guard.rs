@@ -2,6 +2,7 @@
 
 use super::AnyObject;
 use super::lock::{Conflict, Lock};
+use super::object::Header;
 use crate::deadlock::Mode;
 use crate::model::Data;
 use std::marker::PhantomData;
@@ -32,7 +33,7 @@ pub(super) fn refuse(conflict: Conflict, object: &AnyObject, mode: Mode, key: &s
 pub(crate) struct Held<'a, const WRITE: bool> {
     pub(super) object: &'a AnyObject,
     /// The object's. Held apart, so that it need not be found again after a store.
-    lock: &'a Lock,
+    pub(super) header: &'a Header,
     pub(super) local: bool,
     thread: PhantomData<*const ()>,
 }
@@ -43,7 +44,7 @@ impl<'a, const WRITE: bool> Held<'a, WRITE> {
     /// Releases the lock when dropped, so the caller must have it by then.
     #[inline(always)]
     fn new(object: &'a AnyObject, local: bool) -> Self {
-        Self { object, lock: &object.header().lock, local, thread: PhantomData }
+        Self { object, header: object.header(), local, thread: PhantomData }
     }
 
     /// `key` is for the panic message, and may be empty.
@@ -66,13 +67,13 @@ impl<'a, const WRITE: bool> Held<'a, WRITE> {
     #[inline(always)]
     pub(super) unsafe fn try_acquire(object: &'a AnyObject, local: bool) -> Option<Self> {
         let held = ManuallyDrop::new(Self::new(object, local));
-        held.lock.try_acquire(local, Self::MODE).then(|| ManuallyDrop::into_inner(held))
+        held.header.lock.try_acquire(local, Self::MODE).then(|| ManuallyDrop::into_inner(held))
     }
 
     #[inline(always)]
     fn holding<R>(&self, f: impl FnOnce() -> R) -> R {
         // SAFETY: `self` holds the lock, and is borrowed until `f` returns.
-        unsafe { self.lock.holding(self.local, Self::MODE, f) }
+        unsafe { self.header.lock.holding(self.local, Self::MODE, f) }
     }
 }
 
@@ -80,7 +81,7 @@ impl<const WRITE: bool> Drop for Held<'_, WRITE> {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: acquired when `self` was made, on this thread.
-        unsafe { self.lock.release(self.local, Self::MODE) }
+        unsafe { self.header.lock.release(self.local, Self::MODE) }
     }
 }
 

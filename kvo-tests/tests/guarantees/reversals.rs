@@ -106,3 +106,33 @@ fn an_aggregate_that_reread_the_interim_value_after_a_silent_write_is_set_right(
     stock.scales()[0].set_level(4);
     assert_eq!(sums.take(), ["_->6"]);
 }
+
+#[test]
+fn an_observer_that_called_a_getter_at_the_interim_value_is_told_again() {
+    type Look = Box<dyn FnMut(&StockRef) + Send>;
+    let ways: [fn(&StockRef, Look) -> Observation; 2] = [
+        |stock, mut look| {
+            stock.add_observer(key_path!(Stock.count), Options::empty(), move |stock, _| look(stock))
+        },
+        |stock, mut look| stock.observe_any_key(move |stock, key| _ = (key == "count").then(|| look(stock))),
+    ];
+    for way in ways {
+        let (stock, seen) = (stock(), Log::new());
+        let (entered, written, looked) = [(); 3].map(|()| Arc::new(Barrier::new(2))).into();
+        let (log, mut first) = (seen.clone(), Some([&entered, &written, &looked].map(Arc::clone)));
+        let look = move |stock: &StockRef| {
+            let Some([entered, written, looked]) = first.take() else { return log.push(stock.count()) };
+            entered.wait();
+            written.wait();
+            log.push(stock.count());
+            looked.wait();
+        };
+        let _watch = way(&stock, Box::new(look));
+        thread::scope(|scope| {
+            scope.spawn(|| stock.set_count(4));
+            entered.wait();
+            refuse(&stock, move |_| [&written, &looked].iter().for_each(|barrier| _ = barrier.wait()));
+        });
+        assert_eq!(seen.take(), [0, 4]);
+    }
+}
