@@ -17,20 +17,8 @@ pub use members::ToMany;
 pub use path::Aggregate;
 pub use tally::Number;
 
-/// A derive would demand `Copy` of the parameters that are only markers.
-macro_rules! copy {
-    ($([$($parameters:tt)*] $type:ty;)*) => {$(
-        impl<$($parameters)*> Copy for $type {}
-        impl<$($parameters)*> Clone for $type {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-    )*};
-}
-
-copy! {
-    [M] members::Itself<M>;
-    [M, P: Copy] members::Through<M, P>;
-    [R: Copy, T] operator::Fold<R, T>;
+crate::path::copy! {
+    impl[M] members::Itself<M>;
+    impl[M, P: Copy] members::Through<M, P>;
+    impl[R: Copy, T] operator::Fold<R, T>;
 }

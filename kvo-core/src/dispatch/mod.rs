@@ -30,9 +30,12 @@ pub(crate) enum Stage {
     Last,
     /// Waiting for what other threads deliver on this one's behalf.
     Wait,
+    /// Ending the errands whose tickets are the arguments. Any other task here has `u64::MAX` for its argument.
+    Done,
 }
 
 /// In declaration order, so that it is queued and taken in whole words.
+#[derive(Clone)]
 #[repr(C)]
 pub(crate) struct Task {
     pub(crate) object: AnyObject,
@@ -80,7 +83,7 @@ impl Cause {
 
 #[derive(Default)]
 struct Queues {
-    stages: [VecDeque<(Task, Cause)>; 4],
+    stages: [VecDeque<(Task, Cause)>; 5],
     batch_end: VecDeque<Task>,
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -89,7 +92,7 @@ thread_local! {
     /// Never dropped, so that objects still work in other thread-locals' destructors. `Cleanup` frees it.
     static QUEUES: RefCell<ManuallyDrop<Queues>> = const {
         RefCell::new(ManuallyDrop::new(Queues {
-            stages: [const { VecDeque::new() }; 4],
+            stages: [const { VecDeque::new() }; 5],
             batch_end: VecDeque::new(),
             panic: None,
         }))
@@ -122,6 +125,10 @@ pub(crate) fn schedule(stage: Stage, task: Task) {
     let cause = Cause { depth: DEPTH.with(Cell::get) + 1, origin: origin() };
     with_queues(|queues| queues.stages[stage as usize].push_back((task, cause)));
     pause::set_work(true);
+}
+
+pub(crate) fn queued(stage: Stage) -> Vec<Task> {
+    with_queues(|queues| queues.stages[stage as usize].iter().map(|(task, _)| task.clone()).collect())
 }
 
 pub(crate) fn has_tasks(stage: Stage) -> bool {

@@ -8,7 +8,7 @@ use super::delivery::{broadcast, open_mail, release, try_call};
 use super::entry::Call;
 use super::listener::Id;
 use super::wait::{Wait, ring};
-use super::{proxy, staging};
+use super::{errand, staging};
 use crate::dispatch::{self, About, Stage, Task, guarded};
 use crate::hint::unlikely;
 use crate::mailbox::ThreadId;
@@ -184,7 +184,7 @@ pub(super) fn relay_later(host: &AnyObject, id: Id, has_begun: bool, tag: u32, n
 fn see_begun(object: &AnyObject, ticket: u64) {
     see_through(object, ticket);
     if !object.books().errands.is_empty() {
-        proxy::await_errands(object, ticket + 1);
+        errand::await_all(object, ticket + 1);
     }
 }
 
@@ -250,7 +250,7 @@ fn moved(mut books: Books<'_, '_>) {
 fn run_next(mut books: Books<'_, '_>, turn: &mut Turn<'_>, object: &AnyObject) {
     if unlikely(books.backlog.is_errand()) {
         let ticket = books.backlog.started;
-        proxy::begin(&mut books, ticket);
+        errand::begin(&mut books, ticket);
     }
     match books.backlog.jobs.pop_front().expect("the caller saw a job").1 {
         Job::Change(Record { head, payload }) => {

@@ -1,8 +1,8 @@
 //! Queueing a change, or holding and merging it until its batch ends.
 
 use super::backlog::{self, Job};
+use super::errand;
 use super::list::push;
-use super::proxy;
 use crate::dispatch::{self, Task};
 use crate::mailbox::ThreadId;
 use crate::notice::{Head, Payload, Phase, Record, Topic};
@@ -82,7 +82,7 @@ fn end_batch(object: &AnyObject, topic: u64) {
         true => let_go(&mut books, topic, backlog::post_change),
         // Another thread queued them, and they may not have been delivered yet.
         false => {
-            proxy::await_errands(object, books.backlog.next_ticket());
+            errand::await_all(object, books.backlog.next_ticket());
             drop(books);
             backlog::post_to(object, Job::FollowUp(topic));
         }

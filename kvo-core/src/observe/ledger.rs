@@ -3,6 +3,7 @@
 use super::backlog::Backlog;
 use super::demand::Demand;
 use super::entry::{Role, Ticket};
+use super::errand::Errands;
 use super::list::{extend, push};
 use super::listener::{Id, ObserverInfo, Site};
 use super::table::Mail;
@@ -11,7 +12,6 @@ use crate::mailbox::ThreadId;
 use crate::notice::{Payload, Record, Topic, Wants};
 use crate::raw::{AnyObject, Books, Flag, WeakObject};
 use std::any::{Any, TypeId};
-use std::collections::BTreeSet;
 use std::mem;
 
 #[derive(Default)]
@@ -32,8 +32,7 @@ pub(crate) struct Ledger {
     pub(super) backlog: Backlog,
     /// How many threads wait for the bell.
     pub(super) sleepers: u32,
-    /// The tickets of the jobs that are being seen through on behalf of other threads.
-    pub(super) errands: BTreeSet<u64>,
+    pub(super) errands: Errands,
     pub(super) staged: Option<Staged>,
     pub(super) interim: Option<Box<super::savepoint::Interim>>,
     /// How many keys are held by a batch or are between `will_change` and `did_change`.

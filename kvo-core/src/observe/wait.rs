@@ -62,8 +62,8 @@ impl Wait {
         fn stay_away(object: &AnyObject, _: u64) {
             (0..NAPS).take_while(|_| object.info().desk.has(Flag::Jobs)).for_each(|_| sleep(NAP));
         }
-        if unlikely(self.spins > 0) && !dispatch::has_tasks(Stage::Wait) {
-            dispatch::schedule(Stage::Wait, Task::new(object, stay_away, 0));
+        if unlikely(self.spins > 0) && !dispatch::has_tasks(Stage::Done) {
+            dispatch::schedule(Stage::Done, Task::new(object, stay_away, u64::MAX));
         }
     }
 

@@ -11,6 +11,7 @@ pub(crate) use edits::EditListener;
 pub(crate) use follower::{End, SINK_TAGS, follow};
 pub use link::{Link, Reach, Sure};
 pub(crate) use presenter::present;
+pub(crate) use route::copy;
 pub use route::{Here, Path, Step};
 pub(crate) use values::present_values;
 

@@ -49,9 +49,9 @@ pub struct Path<R, K: Key> {
     is_collection: bool,
 }
 
+/// A derive would demand `Copy` of the parameters that are only markers.
 macro_rules! copy {
     ($(impl[$($parameters:tt)*] $type:ty;)*) => {$(
-        impl<$($parameters)*> Sealed for $type {}
         impl<$($parameters)*> Copy for $type {}
         impl<$($parameters)*> Clone for $type {
             fn clone(&self) -> Self {
@@ -60,6 +60,11 @@ macro_rules! copy {
         }
     )*};
 }
+pub(crate) use copy;
+
+impl<H> Sealed for Here<H> {}
+impl<R, K> Sealed for Via<R, K> {}
+impl<R, K: Key> Sealed for Path<R, K> {}
 
 copy! {
     impl[H] Here<H>;

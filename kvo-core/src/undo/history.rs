@@ -16,6 +16,15 @@ pub(super) enum Direction {
     Redo,
 }
 
+impl Direction {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Undo => Self::Redo,
+            Self::Redo => Self::Undo,
+        }
+    }
+}
+
 #[derive(Default)]
 struct Stacks {
     /// By direction. In each, the step to take next is at the back.
@@ -74,7 +83,7 @@ impl History {
 
     /// Takes the next step in one direction, and leaves its inverse for the other.
     #[track_caller]
-    pub(super) fn travel(&self, direction: Direction, opposite: Direction) -> bool {
+    pub(super) fn travel(&self, direction: Direction) -> bool {
         dispatch::refuse_if_halted();
         batch(|| {
             let travelled = self.anchor.info().gate.shut(&self.anchor, || {
@@ -82,7 +91,7 @@ impl History {
                     self.stacks(|stacks| (stacks.close(self.limit), stacks.steps(direction).pop_back()));
                 let step = step?;
                 let inverse = dispatch::with_origin(self.origin, || step.take());
-                self.stacks(|stacks| stacks.push(opposite, inverse));
+                self.stacks(|stacks| stacks.push(direction.opposite(), inverse));
                 Some(())
             });
             self.publish();

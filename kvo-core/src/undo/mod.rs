@@ -94,13 +94,13 @@ impl UndoManager {
     /// If the root is a local object of another thread, or the caller is borrowing an object that the step changes.
     #[track_caller]
     pub fn undo(&self) -> bool {
-        self.history.travel(Direction::Undo, Direction::Redo)
+        self.history.travel(Direction::Undo)
     }
 
     /// Makes the last undone step again; see [`undo`](Self::undo). Any new step forgets what could be redone.
     #[track_caller]
     pub fn redo(&self) -> bool {
-        self.history.travel(Direction::Redo, Direction::Undo)
+        self.history.travel(Direction::Redo)
     }
 
     /// Forgets every step, as after loading a file.

@@ -1,6 +1,8 @@
 //! Who waits for whom, and that nobody waits for ever.
 
 use super::*;
+use std::sync::Mutex;
+use std::time::Duration;
 
 for_each_shape!(
     reads_and_registrations_do_not_wait_for_an_observer,
@@ -147,4 +149,43 @@ fn batches_stop_waiting_for_a_thread_that_stalled_while_it_delivered_one() {
         assert_eq!(log.take(), Vec::from_iter((0..ROUNDS).map(|old| format!("{old}->{}", old + 1))));
     }
     watchdog(|| [false, true].into_iter().for_each(stall));
+}
+
+#[test]
+fn a_batch_waits_for_all_that_comes_of_it_however_many_threads_take_it_over() {
+    const HOPS: usize = 4;
+
+    /// Writes 1 in a batch, and keeps that open until another thread's write has begun to deliver it.
+    fn hand_over(sensor: &SensorRef, writers: &Mutex<Vec<thread::JoinHandle<()>>>) {
+        let (begun, has_begun) = channel();
+        let _watch = sensor.observe(key_path!(Sensor.level), move |_, _| _ = begun.send(()));
+        batch(|| {
+            sensor.set_level(1);
+            let sensor = sensor.clone();
+            writers.lock().unwrap().push(thread::spawn(move || sensor.set_level(2)));
+            has_begun.recv().unwrap();
+        });
+    }
+
+    watchdog(|| {
+        let (sensors, echo) = ([0; HOPS].map(sensor), sensor(0));
+        let (log, writers) = (Log::new(), Arc::new(Mutex::new(Vec::new())));
+        for (hop, sensor) in sensors.iter().enumerate() {
+            let (next, echo, writers) = (sensors.get(hop + 1).cloned(), echo.clone(), writers.clone());
+            let pass_on = move |_: &_, &level: &u64| match &next {
+                _ if level != 1 => {}
+                Some(next) => hand_over(next, &writers),
+                None => echo.set_level(1),
+            };
+            sensor.observe(key_path!(Sensor.level), pass_on).detach();
+        }
+        let seen = log.clone();
+        let _slow = echo.observe(key_path!(Sensor.level), move |_, level| {
+            thread::sleep(Duration::from_millis(50));
+            seen.push(*level);
+        });
+        hand_over(&sensors[0], &writers);
+        assert_eq!(log.take(), [1]);
+        writers.lock().unwrap().drain(..).for_each(|writer| writer.join().unwrap());
+    });
 }
