@@ -2,6 +2,7 @@
 
 use super::backlog::{self, Job};
 use super::errand;
+use super::jobs;
 use super::list::push;
 use crate::dispatch::{self, Task};
 use crate::mailbox::ThreadId;
@@ -35,7 +36,7 @@ pub(super) fn enqueue_inline(
         take_over(&mut books, topic);
     }
     if !dispatch::is_batching() {
-        backlog::post_change(&mut books, head, payload);
+        jobs::post_change(&mut books, head, payload);
         return None;
     }
     let head = Head { batched: true, ..head };
@@ -79,12 +80,12 @@ fn end_batch(object: &AnyObject, topic: u64) {
     let mut books = object.books();
     let topic = Topic::at(topic as usize);
     match books.trail(topic).holder.is_some_and(ThreadId::is_current) {
-        true => let_go(&mut books, topic, backlog::post_change),
+        true => let_go(&mut books, topic, jobs::post_change),
         // Another thread queued them, and they may not have been delivered yet.
         false => {
             errand::await_all(object, books.backlog.next_ticket());
             drop(books);
-            backlog::post_to(object, Job::FollowUp(topic));
+            jobs::post_to(object, Job::FollowUp(topic));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::entry::Call;
 use super::listener::Id;
-use super::{Info, backlog};
+use super::{Info, jobs};
 use crate::dispatch::{self, guarded};
 use crate::notice::{Head, Notice, Payload, Phase, Topic};
 use crate::pause;
@@ -74,7 +74,7 @@ pub(super) fn open_mail(turn: &mut Turn<'_>, object: &AnyObject) {
 #[inline(always)]
 pub(super) fn release<'a>(turn: Turn<'a>, object: &'a AnyObject) {
     if let Err(turn) = turn.try_release() {
-        backlog::hand_over(turn, object);
+        jobs::hand_over(turn, object);
     }
 }
 

@@ -71,7 +71,7 @@ pub(super) fn await_all(object: &AnyObject, before: u64) {
 fn wait(object: &AnyObject, before: u64) {
     let (mut wait, mut books) = (Wait::default(), object.books());
     while books.errands.running.first().is_some_and(|&ticket| ticket < before) {
-        if books.backlog.is_stalled() {
+        if books.backlog.stalled {
             return;
         }
         if wait.is_over(0) {

@@ -1,9 +1,10 @@
 //! Passing one object's notices to a listener that lives in another.
 
 use super::AnyListener;
-use super::backlog::{self, Job};
+use super::backlog::Job;
 use super::delivery::{release, try_call};
 use super::entry::{Call, Nobody, Role};
+use super::jobs;
 use super::listener::{Cx, Id, Listener, Site};
 use super::subscription::{Subscription, Terms};
 use super::table::Table;
@@ -151,7 +152,7 @@ impl Listener for Target {
     /// giving it back runs the jobs that other threads have left meanwhile.
     fn mourn(&mut self) {
         if let Some(host) = self.host.upgrade() {
-            backlog::post_to(&host, Job::Forwarded(self.id, self.tag, Record::bare(DEATH)));
+            jobs::post_to(&host, Job::Forwarded(self.id, self.tag, Record::bare(DEATH)));
         }
     }
 }
@@ -189,7 +190,7 @@ impl Target {
     }
 
     fn schedule_settle(&self) {
-        self.host.upgrade().inspect(|host| backlog::schedule_settle(host, self.id, Stage::Settle));
+        self.host.upgrade().inspect(|host| jobs::schedule_settle(host, self.id, Stage::Settle));
     }
 
     /// Only tries for the host's turn, because this thread may have another.
@@ -198,7 +199,7 @@ impl Target {
         let Some(host) = self.host.upgrade() else { return };
         if !try_call(&host, self.id, Call::Hear(self.tag, notice)) {
             let record = if self.values { notice.to_record() } else { Record::bare(notice.head) };
-            backlog::post_to(&host, Job::Forwarded(self.id, self.tag, record));
+            jobs::post_to(&host, Job::Forwarded(self.id, self.tag, record));
         }
     }
 }
@@ -254,6 +255,6 @@ impl Remote {
         let Target { ref host, id, tag, .. } = self.target;
         let Some(host) = host.upgrade() else { return };
         let jobs = records.into_iter().map(|record| Job::Forwarded(id, tag, record.into_inner()));
-        jobs.chain(missed.then_some(Job::Missed(id, tag))).for_each(|job| backlog::post_to(&host, job));
+        jobs.chain(missed.then_some(Job::Missed(id, tag))).for_each(|job| jobs::post_to(&host, job));
     }
 }

@@ -1,6 +1,6 @@
 //! What the engine calls.
 
-use super::{Crowd, backlog, subscription};
+use super::{Crowd, jobs, subscription};
 use crate::dispatch::Stage;
 use crate::mailbox::ThreadId;
 use crate::notice::{Notice, Payload};
@@ -115,7 +115,7 @@ impl<'a> Cx<'a> {
     pub(crate) fn schedule(&self, stage: Stage) {
         let thread = Some(ThreadId::current());
         if self.scheduled.is_none_or(|scheduled| scheduled.replace(thread) != thread) {
-            backlog::schedule_settle(self.host, self.id, stage);
+            jobs::schedule_settle(self.host, self.id, stage);
         }
     }
 

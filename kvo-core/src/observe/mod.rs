@@ -12,6 +12,7 @@ mod demand;
 mod entry;
 mod errand;
 mod forward;
+mod jobs;
 mod ledger;
 mod list;
 mod listener;

@@ -1,8 +1,9 @@
 //! The writer's side: from a change made under the data lock to its delivery.
 
-use super::backlog::{self, Job};
+use super::backlog::Job;
 use super::batching::{enqueue, enqueue_inline};
 use super::delivery::{broadcast, release};
+use super::jobs;
 use super::ledger::{Landing, Staged};
 use super::staging::{land_if_still_staged, land_into};
 use super::table::Mail;
@@ -180,7 +181,7 @@ impl Plan {
             books.seq = seq;
             books.staged = self.topic.key_index().map(|key| Staged { key, seq, land });
             for job in [Job::Change(prior), Job::Land(seq), Job::Change(change)] {
-                backlog::post(&mut books, job);
+                jobs::post(&mut books, job);
             }
             drop(books);
             drop(slot);

@@ -3,7 +3,8 @@
 //! Silence is right only if the key has its old value again and no listener has seen another. In any doubt the changes
 //! stay, and observers hear the write and its reversal.
 
-use super::backlog::{self, Job};
+use super::backlog::Job;
+use super::jobs;
 use super::{Address, Ledger};
 use crate::class::KeyInfo;
 use crate::dispatch::guarded;
@@ -245,7 +246,7 @@ impl Moment {
             is_too_late |= discards.any(|&(thread, moment)| !thread.is_current() && moment > self);
         }
         if let Some(host) = listener.host.upgrade().filter(|_| is_too_late) {
-            backlog::post_to(&host, Job::Missed(listener.id, tag));
+            jobs::post_to(&host, Job::Missed(listener.id, tag));
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Adding and removing listeners, and swapping the isa with the first and the last.
 
 use super::AnyListener;
-use super::backlog::{self, Job};
+use super::backlog::Job;
 use super::entry::{Nobody, Role};
 use super::forward::Address;
+use super::jobs;
 use super::listener::{Id, Listener, ObserverInfo, Site};
 use super::table::Mail;
 use crate::class::{Side, Thunk};
@@ -116,7 +117,7 @@ impl Subscription {
                 let values = wants.has(Wants::NEW);
                 listener.start(if values { storage.snapshot(object, data, Side::New) } else { Box::new(()) });
                 let subscription = Self::new(object, key.index(), None, wants, site, listener);
-                backlog::post_to(object, Job::Begin(subscription.id));
+                jobs::post_to(object, Job::Begin(subscription.id));
                 subscription
             })
         })
@@ -134,7 +135,7 @@ impl Subscription {
             let (id, anchored) = (subscription.id, host.isa().nominal().superclass().is_none());
             let listener = build(Address { host: host.downgrade(), id, site, anchored, subject: None });
             send(host.books(), Mail::Fill(id, AnyListener::new(listener)));
-            backlog::post_to(host, Job::Begin(id));
+            jobs::post_to(host, Job::Begin(id));
             if anchored && host.is_local() {
                 subscription.end_with_thread();
             }

@@ -1,8 +1,8 @@
 //! An object's listeners: a list for each topic, and those that hear only what is forwarded to them.
 
 use super::AnyListener;
-use super::backlog::{relay_later, schedule_settle};
 use super::entry::{Call, Entry, Role, Ticket};
+use super::jobs::{relay_later, schedule_settle};
 use super::list::{List, Place, extend, push};
 use super::listener::{Cx, Id};
 use crate::dispatch::{Stage, guarded};
