@@ -167,7 +167,9 @@ pub(super) fn request(
             _ => show_copies(change, &mut callback),
         }
     });
-    let translator = Translator { presenter: request.listener, wants: request.wants, end };
+    // A batch's change to a `distinct` key is compared as a whole, whether or not the callback asks for its new value.
+    let wants = request.wants | Wants::NEW.when(same.is_some());
+    let translator = Translator { presenter: request.listener, wants, end };
     Request { listener: AnyListener::new(translator), ..request }
 }
 

@@ -242,7 +242,9 @@ where
     /// As `report`, by the sink's shortcut if it has one.
     #[inline(always)]
     fn report_value(&mut self, cx: &Cx<'_>, phase: Phase, mut value: Replaced<V>) {
-        if let Some(new) = value.new.take_if(|_| phase == Phase::Final && !self.announced) {
+        // The shortcut takes the subject for the host, which it is not if the follower lives in an anchor.
+        let is_plain = phase == Phase::Final && !self.announced && self.root.is_none();
+        if let Some(new) = value.new.take_if(|_| is_plain) {
             let swap = Labelled::new(Swap { old: None, new });
             if self.sink.hear_plain(cx.subject, swap.erase()) {
                 return;

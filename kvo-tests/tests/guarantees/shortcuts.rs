@@ -171,3 +171,42 @@ fn what_a_clone_writes_before_it_panics_is_delivered() {
         assert_eq!(log.take(), ["0->1"]);
     }
 }
+
+#[test]
+fn a_local_observer_of_a_path_stops_itself_and_no_other() {
+    let (subject, log) = (Subject::new(Shape::Computed), Log::new());
+    let others = [Shape::Computed, Shape::Path].map(|shape| Subject { shape, ..subject.clone() }.changes());
+    let seen = log.clone();
+    let stop_at_two = move |_: &GaugeRef, change: &Change<'_, u64>| {
+        seen.push(*change.new_value().unwrap());
+        if change.new_value() == Some(&2) {
+            change.stop_observing();
+        }
+    };
+    let _watch = subject.gauge.add_local_observer(key_path!(Gauge.reading), Options::NEW, stop_at_two);
+    (1..=3).for_each(|level| subject.set(level));
+    assert_eq!(log.take(), [1, 2]);
+    assert_eq!(others.map(|log| log.take()), [[(0, 1), (1, 2), (2, 3)]; 2]);
+}
+
+#[test]
+fn an_observer_by_string_hears_nothing_of_a_batch_that_restores_a_distinct_key() {
+    #[derive(Observable)]
+    struct Lamp {
+        #[observable(distinct)]
+        level: u32,
+    }
+
+    let (lamp, log) = (LampRef::new(Lamp { level: 0 }), Log::new());
+    let seen = log.clone();
+    let hear = move |lamp: &LampRef, _: &Change<'_, Value>| seen.push(lamp.level());
+    let _watch = lamp.add_observer_for_key_path("level", Options::empty(), hear).unwrap();
+    batch(|| {
+        lamp.set_level(1);
+        // It keeps the two writes apart.
+        lamp.observe(key_path!(Lamp.level), |_, _| {}).detach();
+        lamp.set_level(0);
+    });
+    lamp.set_level(2);
+    assert_eq!(log.take(), [2]);
+}
