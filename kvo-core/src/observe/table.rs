@@ -232,10 +232,12 @@ impl Table {
     /// Lets a new listener hear from now on, and settles it.
     pub(super) fn begin(&mut self, host: &AnyObject, id: Id) {
         let Some(entry) = self.entry(id) else { return };
-        if mem::replace(&mut entry.role, Role::Listens) == Role::Awaits(true) {
+        let has_missed = mem::replace(&mut entry.role, Role::Listens) == Role::Awaits(true);
+        entry.call(host, Call::Settle);
+        // It catches up in a later settle, once the rest of that write has been delivered.
+        if has_missed {
             entry.call(host, Call::Missed(Cx::UNTAGGED));
         }
-        entry.call(host, Call::Settle);
     }
 
     /// Has this thread settle every listener that a topic is forwarded to.

@@ -210,3 +210,25 @@ fn an_observer_by_string_hears_nothing_of_a_batch_that_restores_a_distinct_key()
     lamp.set_level(2);
     assert_eq!(log.take(), [2]);
 }
+
+#[test]
+fn an_effect_runs_again_once_for_a_batch_in_which_its_first_run_cut_a_link() {
+    #[derive(Observable)]
+    struct Ticket {
+        shelf: WeakRef<ShelfRef>,
+        number: u32,
+    }
+
+    let (mut owner, log) = (Some(shelf(&[])), Log::new());
+    let ticket = TicketRef::new(Ticket { shelf: owner.as_ref().unwrap().downgrade(), number: 0 });
+    let (read, runs) = (ticket.clone(), log.clone());
+    let _effect = batch(|| {
+        let effect = effect(move || {
+            runs.push((read.get(key_path!(Ticket.shelf.width)), read.number()));
+            owner.take();
+        });
+        ticket.set_number(1);
+        effect
+    });
+    assert_eq!(log.take(), [(Some(0), 0), (None, 1)]);
+}

@@ -248,7 +248,11 @@ impl Expectation {
         let is_as_announced = announced.as_ref().is_none_or(|prior| *prior == old);
         ensure!(is_as_announced || known.is_none() && !self.is_exact(), "the prior notice had {announced:?}");
         let next = self.turn.steps.get(self.turn.passed).filter(|_| self.turn.split && self.is_distinct());
-        if self.is_exact() && next.is_some_and(|step| step.old == step.new && agrees(&new, &step.new)) {
+        if self.is_exact()
+            && next.is_some_and(|step| {
+                step.old == step.new && agrees(&old, &step.old) && agrees(&new, &step.new)
+            })
+        {
             (self.turn.passed, self.known) = (self.turn.passed + 1, new);
             return Ok(());
         }
