@@ -202,6 +202,6 @@ impl<T: Observable, V> Storage for Stored<T, V> {
                 same,
             }
         });
-        plan.enqueue(data, Box::new(change), false, false)
+        plan.enqueue(data.cover(), Box::new(change), false, false)
     }
 }

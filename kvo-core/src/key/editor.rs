@@ -221,7 +221,7 @@ fn publish<C: Collection>(plan: Plan, slot: Writing<'_, C>, mut edits: SmallVec<
     if last > 0 {
         return flushing(move || {
             for (position, edit) in edits.into_iter().enumerate() {
-                plan.enqueue(&slot, Box::new(Edited::<C>(edit)), position > 0, position < last);
+                plan.enqueue(slot.cover(), Box::new(Edited::<C>(edit)), position > 0, position < last);
             }
             drop(slot);
         });

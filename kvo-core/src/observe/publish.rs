@@ -128,26 +128,15 @@ impl Plan {
     fn publish_later<V>(&self, slot: Packed<'_, V>, payload: Box<dyn Payload>) {
         dispatch::deferring(|| {
             let slot = slot.unpack();
-            let merged = self.enqueue(&slot, payload, false, false);
+            let merged = self.enqueue(slot.cover(), payload, false, false);
             drop(slot);
             drop(merged);
         });
     }
 
     /// Queues one of several changes that make up this write. Returns what to drop after unlocking.
-    #[inline(always)]
-    pub(crate) fn enqueue<V: ?Sized>(
-        &self,
-        slot: &Writing<'_, V>,
-        payload: Box<dyn Payload>,
-        continues: bool,
-        more: bool,
-    ) -> Option<Box<dyn Payload>> {
-        self.enqueue_under(slot.cover(), payload, continues, more)
-    }
-
     #[inline(never)]
-    fn enqueue_under(
+    pub(crate) fn enqueue(
         &self,
         lock: &Held<'_, true>,
         payload: Box<dyn Payload>,

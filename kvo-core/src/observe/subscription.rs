@@ -62,7 +62,7 @@ impl Subscription {
         let weak = books.spare.take().unwrap_or_else(|| object.downgrade());
         match books.free_table() {
             Some(table) => table.seat(ticket, listener),
-            None => post(books, Mail::Add(ticket, listener)),
+            None => post(&mut books, Mail::Add(ticket, listener)),
         }
         Self { object: Some(weak), id: ticket.id }
     }
@@ -222,7 +222,7 @@ pub(super) fn remove(mut books: Books<'_, '_>, id: Id) {
 
 /// Has the table changed before anybody next looks at it.
 #[cold]
-fn post(mut books: Books<'_, '_>, mail: Mail) {
+fn post(books: &mut Books<'_, '_>, mail: Mail) {
     books.mail.push(mail);
     books.raise(Flag::Mail);
 }
@@ -233,8 +233,7 @@ fn send(mut books: Books<'_, '_>, mail: Mail) {
     let displaced = if let Some(table) = books.free_table() {
         Vec::from_iter(table.apply(mail))
     } else {
-        books.mail.push(mail);
-        books.raise(Flag::Mail);
+        post(&mut books, mail);
         // With the flag up, the holder cannot let go without the books. But it may have done so just now.
         let Some(mut turn) = books.take_turn() else { return };
         books.lower(Flag::Mail);

@@ -27,11 +27,10 @@ impl WeakObject {
     #[inline(always)]
     pub(crate) fn release_from(self, release: impl FnOnce(&Visit, Self) + Copy + Send + 'static) {
         #[cold]
-        fn send_back(object: WeakObject, release: impl FnOnce(&Visit, WeakObject) + Send + 'static) {
+        fn send_back(object: WeakObject, release: impl FnOnce(&Visit, WeakObject) + Copy + Send + 'static) {
             if let Some(owner) = object.owner().filter(|owner| !owner.is_current() && !object.is_last()) {
                 // If the thread has ended, only the pointer is left to drop.
-                _ = owner
-                    .send_back(Box::new(move || _ = object.visit(|visit| release(visit, object.clone()))));
+                _ = owner.send_back(Box::new(move || object.release_from(release)));
             }
         }
         // Its count passes to `release`, and from then on the visit keeps the allocation.

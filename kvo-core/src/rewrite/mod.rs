@@ -67,7 +67,7 @@ pub(crate) fn edit(
             }
         });
         spent.extend(match plan {
-            Some(plan) => plan.enqueue(data, change, false, false),
+            Some(plan) => plan.enqueue(data.cover(), change, false, false),
             None => Some(change),
         });
     }
